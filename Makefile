@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.DEFAULT_GOAL := help
+.PHONY: help demo test lint generate bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+demo: .venv/cli-installed ## Record an agent run to a log, then total it and draw it
+	@$(BIN)/python docs/examples/demo.py
+
+test: .venv/dev-installed ## Run the tests
+	$(BIN)/python -m pytest -q
+
+lint: .venv/dev-installed ## Run ruff and mypy, and check that the models match the schemas
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/python -m codegen --check
+
+generate: .venv/dev-installed ## Regenerate the models from schemas/
+	@$(BIN)/python -m codegen
+
+bench: .venv/dev-installed ## Time the SDK beside its peers
+	@$(BIN)/python -m tests.benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.PRECIOUS: .venv/%-installed
+.venv/%-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

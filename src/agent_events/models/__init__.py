@@ -1,0 +1,61 @@
+"""The public models.
+
+Generated from schemas/ by `make generate`. Do not edit.
+"""
+
+from agent_events.models.agent import (
+    AgentEvent,
+    AgentEventData,
+    AlternativeTool,
+    ContextFactor,
+    ContextHistoryEntry,
+    ContextInfo,
+    DecisionMetrics,
+    EventType,
+    LlmInfo,
+    MatchedPattern,
+    MemoryInfo,
+    Metadata,
+    Metrics,
+    PromptInfo,
+    ReasoningInfo,
+    ReflectionInfo,
+    Severity,
+    StrategyInfo,
+    StrategyType,
+    TaskInfo,
+    ToolHistoryEntry,
+    ToolInfo,
+    UserPreference,
+)
+from agent_events.models.usage import ConfirmedUsageEvent, Scope, UnknownUsageEvent, UsageEvent
+
+__all__ = [
+    "AgentEvent",
+    "AgentEventData",
+    "AlternativeTool",
+    "ConfirmedUsageEvent",
+    "ContextFactor",
+    "ContextHistoryEntry",
+    "ContextInfo",
+    "DecisionMetrics",
+    "EventType",
+    "LlmInfo",
+    "MatchedPattern",
+    "MemoryInfo",
+    "Metadata",
+    "Metrics",
+    "PromptInfo",
+    "ReasoningInfo",
+    "ReflectionInfo",
+    "Scope",
+    "Severity",
+    "StrategyInfo",
+    "StrategyType",
+    "TaskInfo",
+    "ToolHistoryEntry",
+    "ToolInfo",
+    "UnknownUsageEvent",
+    "UsageEvent",
+    "UserPreference",
+]

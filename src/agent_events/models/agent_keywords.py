@@ -1,0 +1,75 @@
+"""The keywords of the builders of `AgentEvent`.
+
+Generated from schemas/agent-event.schema.json by `make generate`. Do not edit.
+"""
+
+from typing import Required
+
+from typing_extensions import TypedDict
+
+from agent_events.models.agent import (
+    AlternativeTool,
+    ContextInfo,
+    LlmInfo,
+    MemoryInfo,
+    Metadata,
+    Metrics,
+    Priority,
+    Progress,
+    PromptInfo,
+    ReasoningInfo,
+    ReflectionInfo,
+    StrategyInfo,
+    TaskInfo,
+    ToolInfo,
+)
+from agent_events.models.scalars import DateTime, Integer
+
+
+class AgentKeywords(TypedDict, total=False):
+    """Fields that `AgentRecorder` takes."""
+
+    agent_id: Required[str]
+    session_id: str | None
+    metadata: Metadata | None
+
+
+class EmitKeywords(TypedDict, total=False):
+    """Fields and payload blocks that `AgentRecorder.emit` takes."""
+
+    event_id: str
+    timestamp: DateTime
+    agent_id: str
+    session_id: str | None
+    parent_event_id: str | None
+    metadata: Metadata | None
+    task_info: TaskInfo | None
+    strategy_info: StrategyInfo | None
+    prompt_info: PromptInfo | None
+    reasoning_info: ReasoningInfo | None
+    tool_info: ToolInfo | None
+    llm_info: LlmInfo | None
+    context_info: ContextInfo | None
+    memory_info: MemoryInfo | None
+    reflection_info: ReflectionInfo | None
+    metrics: Metrics | None
+
+
+class TaskKeywords(TypedDict, total=False):
+    """Fields of `TaskInfo` that `AgentRecorder.task` takes."""
+
+    task_id: str | None
+    task_type: str | None
+    priority: Priority | None
+    progress: Progress | None
+    requires_tools: bool | None
+
+
+class ToolKeywords(TypedDict, total=False):
+    """Fields of `ToolInfo` that `AgentRecorder.tool` takes."""
+
+    tool_id: str | None
+    tool_description: str | None
+    retry_count: Integer | None
+    selection_reason: str | None
+    alternative_tools: list[AlternativeTool] | None

@@ -1,0 +1,189 @@
+"""The base of every generated model: frozen, short to construct and strict on the wire."""
+
+import operator
+import threading
+from collections.abc import Mapping
+from copy import deepcopy
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
+
+from agent_events.models.containers import JSON_VALUE_SCHEMA
+from agent_events.models.keys import Layout
+from agent_events.models.rules import Rule
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+
+    # Type checkers do not see `frozen` in a ConfigDict.
+    @dataclass_transform(kw_only_default=True, frozen_default=True)
+    class _FrozenMetaclass(ModelMetaclass): ...
+else:
+    _FrozenMetaclass = type(BaseModel)
+
+# Any length limit makes Pydantic refuse lone surrogates.
+EXACT = ConfigDict(strict=True, str_min_length=0)
+
+_ABSENT = object()
+_is_none = partial(operator.is_, None)
+_build_lock = threading.RLock()
+
+
+class BuiltOnFirstUse(BaseModel, metaclass=_FrozenMetaclass):
+    """Puts off building the validator, so that a program pays only for the models it uses."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:
+        # Before Pydantic 2.14, threads that first use a deferred model together can corrupt it.
+        with _build_lock:
+            return super().model_rebuild(**options)
+
+
+class Model(BuiltOnFirstUse):
+    """A JSON object of a schema."""
+
+    model_config = EXACT | ConfigDict(frozen=True, serialize_by_alias=True, protected_namespaces=())
+
+    __layout__: ClassVar[Layout]
+    __rules__: ClassVar[tuple[Rule, ...]] = ()
+
+    def __init__(self, /, **fields: object) -> None:
+        layout = self.__layout__
+        if layout.omitted_when_none:
+            omitted = layout.omitted_when_none
+            fields = {k: v for k, v in fields.items() if v is not None or k not in omitted}
+        self.__pydantic_validator__.validate_python(
+            layout.defaults | fields,
+            self_instance=self,
+            by_name=True,
+            by_alias=False,
+            extra="forbid",
+        )
+
+    # Without this flag Pydantic would send outside data through `__init__` too.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
+        """Return a copy with the fields in `update` replaced and validated."""
+        original = deepcopy(self) if deep else self
+        absent = self._absent_nullable_fields()
+        kept = {name: value for name, value in original.__dict__.items() if name not in absent}
+        copied = type(self)(**{**kept, **(update or {})})
+        if original.__pydantic_extra__:
+            return self.model_validate(wire_items(copied) | original.__pydantic_extra__)
+        return copied
+
+    @classmethod
+    def model_construct(cls, _fields_set: set[str] | None = None, **values: object) -> Self:
+        """Validate like the constructor: there is no unchecked way to make an event."""
+        return cls(**values)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls) -> None:  # type: ignore[override]
+        cls.__layout__ = Layout(cls.model_fields)
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        schema = handler(source)
+        model: Any = handler.resolve_ref_schema(schema)
+        while model["type"] != "model":  # a subclass may add validators around it
+            model = model["schema"]
+        fields = model["schema"]
+        while fields["type"] != "model-fields":
+            fields = fields["schema"]
+
+        for name, field in fields["fields"].items():
+            cls._fit_to_wire(name, field)
+        if cls.model_config.get("extra") == "allow":
+            fields["extras_keys_schema"] = core_schema.str_schema()
+            fields["extras_schema"] = JSON_VALUE_SCHEMA
+        if cls.__rules__ or cls.__layout__.written_when_given:
+            model["post_init"] = Model._finish.__name__
+        if cls.__layout__.written_when_given:
+            model["serialization"] = core_schema.wrap_serializer_function_ser_schema(
+                Model._dump_without_absent, info_arg=True
+            )
+        return schema
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        json_schema = handler(schema)
+        described = handler.resolve_ref_schema(json_schema)
+        for field in described["properties"].values():
+            field.pop("default", None)  # None stands for an absent key, not for null
+        if cls.__rules__:
+            described["allOf"] = [rule.schema for rule in cls.__rules__]
+        return json_schema
+
+    @classmethod
+    def _fit_to_wire(cls, name: str, field: Any) -> None:
+        layout = cls.__layout__
+        if layout.wire_names[name] != name:
+            field["validation_alias"] = field["serialization_alias"] = layout.wire_names[name]
+        if name in layout.omitted_when_none:
+            field["serialization_exclude_if"] = _is_none
+        elif field["schema"]["type"] == "default":
+            # A default serves constructors and type checkers; a document must have the key.
+            field["schema"] = field["schema"]["schema"]
+            if name in layout.written_when_given:
+                field["schema"] = core_schema.with_default_schema(
+                    field["schema"], default_factory=lambda: _ABSENT
+                )
+
+    def _finish(self, context: object) -> None:
+        for name in self.__layout__.written_when_given:
+            if self.__dict__[name] is _ABSENT:
+                self.__dict__[name] = None
+                # An undeclared key that is spelt like the field would mark it as given.
+                self.__pydantic_fields_set__.discard(name)
+        if self.__rules__:
+            document = self.model_dump(mode="json")
+            for rule in self.__rules__:
+                rule.enforce(document)
+
+    def _absent_nullable_fields(self) -> set[str]:
+        return self.__layout__.written_when_given - self.__pydantic_fields_set__
+
+    def _dump_without_absent(
+        self, dump: core_schema.SerializerFunctionWrapHandler, info: core_schema.SerializationInfo
+    ) -> Any:
+        dumped = dump(self)
+        for name in self._absent_nullable_fields():
+            dumped.pop(name if info.by_alias is False else self.__layout__.wire_names[name], None)
+        return dumped
+
+
+class ClosedModel(Model):
+    """An object that refuses undeclared keys."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class OpenModel(Model):
+    """An object that keeps the undeclared keys of outside data, in `model_extra`."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+def wire_items(model: Model) -> dict[str, object]:
+    """Return the keys that `model` writes, with their values still as Python objects."""
+    layout = type(model).__layout__
+    wire_names, omitted = layout.wire_names, layout.omitted_when_none
+    if layout.written_when_given:
+        omitted = omitted | model._absent_nullable_fields()
+    items = {
+        wire_names[name]: value
+        for name, value in model.__dict__.items()
+        if value is not None or name not in omitted
+    }
+    undeclared = model.__pydantic_extra__
+    return items | undeclared if undeclared else items
