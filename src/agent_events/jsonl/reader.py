@@ -1,0 +1,61 @@
+"""Reads the events of a log, and says where and why one is bad."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from io import TextIOBase
+from pathlib import Path
+from typing import IO, cast
+
+from agent_events.codec import loads
+from agent_events.errors import InvalidEventError
+from agent_events.jsonl.records import split_document, split_lines
+from agent_events.models.events import Event
+
+
+def read_events(
+    path: str | os.PathLike[str] | IO[bytes],
+    *,
+    on_invalid: Callable[[InvalidEventError], object] | None = None,
+) -> Iterator[Event]:
+    """Stream the events of a log, from a path or a binary stream.
+
+    The name's suffix decides the format: `.json` is one event or an array, `.gz` is compressed,
+    and anything else is JSON Lines. A bad event raises `InvalidEventError`, unless `on_invalid`
+    takes it; then reading goes on.
+    """
+    if isinstance(path, TextIOBase):
+        raise TypeError("read_events needs a binary stream, such as sys.stdin.buffer")
+    with ExitStack() as opened:
+        if isinstance(path, (str, os.PathLike)):
+            name, stream = (
+                os.fspath(path),
+                cast("IO[bytes]", opened.enter_context(Path(path).open("rb"))),
+            )
+        else:
+            name, stream = str(getattr(path, "name", "") or "<stream>"), path
+        if name.lower().endswith(".gz"):
+            import gzip  # slow to import, and most logs are plain
+
+            if not isinstance(stream, gzip.GzipFile):
+                stream = cast(
+                    "IO[bytes]", opened.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))
+                )
+        is_document = name.lower().removesuffix(".gz").endswith(".json")
+
+        for line, record in split_document(stream) if is_document else split_lines(stream):
+            outcome = record if isinstance(record, InvalidEventError) else _load(record)
+            if not isinstance(outcome, InvalidEventError):
+                yield outcome
+                continue
+            outcome.file, outcome.line = name, line
+            if on_invalid is None:
+                raise outcome
+            on_invalid(outcome)
+
+
+def _load(record: bytes) -> Event | InvalidEventError:
+    try:
+        return loads(record)
+    except InvalidEventError as error:
+        return error

@@ -1,0 +1,138 @@
+"""Cuts a file into the JSON text of each event, or names what is wrong with the file."""
+
+import json
+import re
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from typing import IO
+
+from agent_events.errors import InvalidEventError, invalid
+from agent_events.models.limits import MAX_EVENT_BYTES
+
+Records = Iterator[tuple[int, bytes | InvalidEventError]]
+"""Each with the line that it starts on."""
+
+MAX_DOCUMENT_BYTES = 256 * 1024 * 1024
+
+_TOO_LARGE = f"larger than {MAX_EVENT_BYTES >> 20} MiB, the limit for one event"
+_READ_LIMIT = len(BOM_UTF8) + MAX_EVENT_BYTES + len(b"\r\n")
+_READ_ERRORS = (EOFError, OSError, zlib.error)
+_OTHER_FORMATS = {
+    rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]": "the file is UTF-16 or UTF-32; save it as UTF-8",
+    rb"\x1f\x8b": "the file is gzip-compressed; give it the suffix .gz, or decompress it",
+}
+
+
+def split_lines(stream: IO[bytes]) -> Records:
+    number, in_pretty_print = 0, False
+    try:
+        while line := stream.readline(_READ_LIMIT):
+            number += 1
+            if number == 1 and (other_format := _other_format(line)):
+                yield number, other_format
+                return
+            if len(line) > MAX_EVENT_BYTES and _content_length(line) > MAX_EVENT_BYTES:
+                yield number, invalid(_TOO_LARGE)
+                while line and not line.endswith(b"\n"):
+                    line = stream.readline(1 << 20)
+                continue
+            text = line.removeprefix(BOM_UTF8).strip(b" \t\r\n")
+            if not text or (in_pretty_print and _continues_pretty_print(line)):
+                continue
+            in_pretty_print = text in (b"{", b"[")
+            yield number, _misplaced(text) or text
+    except _READ_ERRORS as error:
+        yield number + 1, _unreadable(error)
+
+
+def split_document(stream: IO[bytes]) -> Records:
+    try:
+        data = stream.read(MAX_DOCUMENT_BYTES + 1)
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise _ending(f"a .json file may have {MAX_DOCUMENT_BYTES >> 20} MiB; use JSON Lines")
+        if other_format := _other_format(data):
+            raise other_format
+        text = data.decode("utf-8-sig")
+    except InvalidEventError as error:
+        yield 1, error
+    except UnicodeDecodeError as error:
+        yield data.count(b"\n", 0, error.start) + 1, _ending(f"not valid UTF-8: {error}")
+    except _READ_ERRORS as error:
+        yield 1, _unreadable(error)
+    else:
+        yield from _split_values(text)
+
+
+def _split_values(text: str) -> Records:
+    line, counted = 1, 0
+    try:
+        for start, end in _value_spans(text):
+            line, counted = line + text.count("\n", counted, start), start
+            record = text[start:end].encode()
+            yield line, invalid(_TOO_LARGE) if len(record) > MAX_EVENT_BYTES else record
+    except json.JSONDecodeError as error:
+        yield error.lineno, _ending(f"not valid JSON: {error.msg} at column {error.colno}")
+
+
+def _value_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each item of a top-level array stands, or else each top-level value."""
+    decoder = json.JSONDecoder(parse_int=len)  # the values are not used, and int() has a limit
+    blank = re.compile(r"[ \t\r\n]*")
+
+    def next_token(position: int) -> int:
+        return next(blank.finditer(text, position)).end()
+
+    position = next_token(0)
+    in_array = text.startswith("[", position)
+    position = next_token(position + in_array)
+    has_more = not text.startswith("]", position) if in_array else position < len(text)
+    while has_more:
+        try:
+            _, end = decoder.raw_decode(text, position)
+        except RecursionError:
+            raise json.JSONDecodeError("nested too deeply", text, position) from None
+        yield position, end
+        position = next_token(end)
+        has_more = text.startswith(",", position) if in_array else position < len(text)
+        position = next_token(position + (in_array and has_more))
+    if in_array and text[position:].rstrip() != "]":
+        raise json.JSONDecodeError("expected ',' or a final ']'", text, position)
+
+
+def _content_length(line: bytes) -> int:
+    ending = 2 if line.endswith(b"\r\n") else line.endswith(b"\n")
+    return len(line) - ending - len(BOM_UTF8) * line.startswith(BOM_UTF8)
+
+
+def _misplaced(text: bytes) -> InvalidEventError | None:
+    if text == b"{":
+        return invalid("a pretty-printed or cut event; write one a line, or use the suffix .json")
+    if text.startswith((b"[{", b"[ {")) or text == b"[":
+        return invalid("a JSON array; write one event a line, or use the suffix .json")
+    if b"\r" in text and b"}\r{" in text:
+        return invalid("lines end in a bare carriage return; save the file with LF or CRLF")
+    return None
+
+
+def _continues_pretty_print(line: bytes) -> bool:
+    return not line.lstrip().startswith(b'{"') and line.startswith((b" ", b"\t", b'"', b"}", b"]"))
+
+
+def _other_format(start: bytes) -> InvalidEventError | None:
+    causes = (cause for mark, cause in _OTHER_FORMATS.items() if re.match(mark, start))
+    return next(map(_ending, causes), None)
+
+
+def _unreadable(error: Exception) -> InvalidEventError:
+    if isinstance(error, EOFError):
+        return _ending("the gzip file is cut short; later events are missing")
+    if isinstance(error, OSError) and type(error).__name__ != "BadGzipFile":
+        raise error
+    return _ending(f"not a valid gzip file: {error}")
+
+
+def _ending(reason: str) -> InvalidEventError:
+    error = invalid(reason)
+    error.ends_file = True
+    return error
