@@ -1,0 +1,128 @@
+"""What the wire formats share: the counts, a reader's state, and access to a response's fields."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypedDict
+
+from pydantic import BaseModel
+
+
+class Fields(Protocol):
+    """The fields of one object in a response. A missing one is None, like a null one."""
+
+    def get(self, name: str, /) -> Any: ...
+
+
+class Counts(TypedDict):
+    """Input includes cached tokens, and output includes reasoning."""
+
+    input_tokens: int
+    output_tokens: int
+    provider_total_tokens: int | None
+    input_token_details: dict[str, int]
+    output_token_details: dict[str, int]
+
+
+class Reader:
+    """Follows one response, or the chunks of one stream, in one wire format."""
+
+    # Class attributes, so that a reader costs nothing to create.
+    counts: Counts | None = None
+    is_final = False
+    """Whether `counts` are the last word, and not a running total."""
+    model: object = None
+    response_id: object = None
+    request_id: object = None
+
+    @staticmethod
+    def recognises(body: Fields) -> bool:
+        raise NotImplementedError
+
+    def read(self, body: Fields) -> None:
+        raise NotImplementedError
+
+    def read_whole(self, body: Fields) -> None:
+        """Read a body that the caller says is a whole response, where the format cannot tell."""
+        self.read(body)
+
+    def identify(self, model: object, response_id: object) -> None:
+        self.model = model or self.model
+        self.response_id = response_id or self.response_id
+
+
+class _Attributes:
+    def __init__(self, source: object) -> None:
+        self._source = source
+
+    def get(self, name: str, /) -> Any:
+        return getattr(self._source, name, None)
+
+
+_NO_FIELDS: Fields = {}
+
+
+def fields(source: Any) -> Fields:
+    """View a dict or an SDK's object by field name, without converting what it holds."""
+    if type(source) is dict:
+        return source
+    if source is None:
+        return _NO_FIELDS
+    if isinstance(source, BaseModel):  # getattr is slow to miss on these
+        undeclared = source.__pydantic_extra__
+        return source.__dict__ | undeclared if undeclared else source.__dict__
+    return source if isinstance(source, Mapping) else _Attributes(source)
+
+
+def entries(source: object) -> list[Fields]:
+    return [fields(entry) for entry in source] if isinstance(source, (list, Sequence)) else []
+
+
+def count(value: object) -> int | None:
+    """A count that the totals depend on. None if absent; an error if it is no count."""
+    if value is None or (type(value) is int and value >= 0):
+        return value
+    if (number := detail(value)) is None:
+        raise ValueError(f"{value!r:.40} is not a token count")
+    return number
+
+
+def detail(*values: object) -> int | None:
+    """The first of `values` that is a positive count, else 0 if one is, else None."""
+    found = None
+    for value in values:
+        if value is None or value is True or value is False:
+            continue
+        if isinstance(value, (int, float)) and value >= 0 and value % 1 == 0:
+            found = int(value)
+            if found:
+                break
+    return found
+
+
+def plus(base: int | None, *parts: int | None) -> int | None:
+    """Add the parts that are present. Without the base there is no sum."""
+    return None if base is None else base + sum(filter(None, parts))
+
+
+def make_counts(
+    input_tokens: int | None,
+    output_tokens: int | None,
+    *,
+    total: int | None = None,
+    cache_read: int | None = None,
+    cache_creation: int | None = None,
+    input_audio: int | None = None,
+    reasoning: int | None = None,
+    output_audio: int | None = None,
+) -> Counts | None:
+    """None if either count is missing or both are zero, which measures nothing."""
+    if input_tokens is None or output_tokens is None or not (input_tokens or output_tokens):
+        return None
+    inputs = {"cache_read": cache_read, "cache_creation": cache_creation, "audio": input_audio}
+    outputs = {"reasoning": reasoning, "audio": output_audio}
+    return {
+        "input_tokens": input_tokens,
+        "output_tokens": output_tokens,
+        "provider_total_tokens": total,
+        "input_token_details": {key: n for key, n in inputs.items() if n is not None},
+        "output_token_details": {key: n for key, n in outputs.items() if n is not None},
+    }

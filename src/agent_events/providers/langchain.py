@@ -1,0 +1,107 @@
+"""A LangChain message, or the chunks of one."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from agent_events.providers.base import Counts, Fields, Reader, count, detail, fields, make_counts
+from agent_events.providers.openai_chat import chat_counts
+
+_END_MARKS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+_TIERS = ("", "priority_", "flex_")  # OpenAI's service tier prefixes a detail's key
+
+
+class LangChainReader(Reader):
+    _has_ended = False
+    _saw_running_totals = False
+
+    def __init__(self) -> None:
+        self._tokens: Counter[str] = Counter()
+
+    @staticmethod
+    def recognises(body: Fields) -> bool:
+        is_message = body.get("type") in ("ai", "AIMessageChunk")
+        return is_message or fields(body.get("usage_metadata")).get("input_tokens") is not None
+
+    def read(self, body: Fields) -> None:
+        if body.get("type") != "AIMessageChunk":
+            self.read_whole(body)
+            return
+        metadata = self._read_metadata(body)
+        self._has_ended |= any(metadata.get(mark) for mark in _END_MARKS)
+        self._has_ended |= (
+            body.get("chunk_position") == "last" or metadata.get("status") == "completed"
+        )
+        if tokens := _flatten(fields(body.get("usage_metadata"))):
+            # Chunks are meant to be added up, but one that repeats the input is a running total.
+            if 0 < tokens["input_tokens"] == self._tokens["input_tokens"]:
+                self._saw_running_totals = True
+                self._tokens.clear()
+            self._tokens.update(tokens)
+            self.counts = _counts(self._tokens, None)
+        self.is_final = self._has_ended
+
+    def read_whole(self, body: Fields) -> None:
+        raw_usage = fields(self._read_metadata(body).get("token_usage"))
+        self.is_final = True
+        if is_cache_hit(body):
+            raise ValueError("it came from LangChain's cache, so no request was made")
+        if (
+            raw_usage.get("prompt_tokens") is not None
+            and raw_usage.get("completion_tokens") is None
+        ):
+            self.counts = None  # LangChain would report the missing count as 0
+        elif body.get("usage_metadata") is None:
+            self.counts = chat_counts(raw_usage)
+        elif not self._saw_running_totals:  # else the message holds their sum
+            tokens = _flatten(fields(body.get("usage_metadata")))
+            self.counts = _counts(tokens, detail(raw_usage.get("total_tokens")))
+
+    def _read_metadata(self, body: Fields) -> Fields:
+        metadata = fields(body.get("response_metadata"))
+        # The first mention wins: adding chunks up joins a repeated name to itself.
+        self.model = self.model or metadata.get("model_name") or metadata.get("model")
+        self.response_id = self.response_id or metadata.get("id")
+        self.request_id = (
+            self.request_id
+            or fields(metadata.get("headers")).get("x-request-id")
+            or fields(metadata.get("ResponseMetadata")).get("RequestId")
+        )
+        return metadata
+
+
+def is_cache_hit(message: Fields) -> bool:
+    return bool(fields(message.get("usage_metadata")).get("total_cost") == 0)
+
+
+def _flatten(usage: Fields) -> Counter[str]:
+    tokens: Counter[str] = Counter()
+    for side in ("input", "output", "total"):
+        if (number := count(usage.get(f"{side}_tokens"))) is not None:
+            tokens[f"{side}_tokens"] = number
+        details = usage.get(f"{side}_token_details")
+        for key, value in details.items() if isinstance(details, Mapping) else ():
+            if (number := detail(value)) is not None:
+                tokens[f"{side}.{key}"] = number
+    return tokens
+
+
+def _counts(tokens: Counter[str], provider_total: int | None) -> Counts | None:
+    def of(side: str, key: str) -> int | None:
+        return detail(*(tokens.get(f"{side}.{tier}{key}") for tier in _TIERS))
+
+    output, reasoning = tokens.get("output_tokens"), of("output", "reasoning")
+    if output is not None and reasoning == tokens["total_tokens"] - tokens["input_tokens"] - output:
+        output += reasoning or 0  # xAI through the OpenAI adapter
+    by_lifetime = sum(
+        number for key, number in tokens.items() if key.startswith("input.ephemeral_")
+    )
+    return make_counts(
+        tokens["input_tokens"] or None,  # LangChain's 0 stands for a count that never came
+        output,
+        total=provider_total,  # LangChain's own total may be computed
+        cache_read=of("input", "cache_read"),
+        cache_creation=detail(of("input", "cache_creation"), by_lifetime or None),
+        input_audio=of("input", "audio"),
+        reasoning=reasoning,
+        output_audio=of("output", "audio"),
+    )
