@@ -1,0 +1,1 @@
+"""Builders that fill in events and hand them to a sink."""

@@ -1,0 +1,72 @@
+"""The builder of agent events."""
+
+from typing import Unpack
+
+from agent_events.models.agent import AgentEvent, EventType, PromptInfo
+from agent_events.models.agent_keywords import (
+    AgentKeywords,
+    EmitKeywords,
+    TaskKeywords,
+    ToolKeywords,
+)
+from agent_events.models.usage_keywords import CallKeywords
+from agent_events.recording.agent_builder import AgentBuilder
+from agent_events.recording.checks import check_keywords
+from agent_events.recording.delivery import ErrorHandler, Sink, deliver_to
+from agent_events.recording.spans import LlmSpan, Parent, TaskSpan, ToolSpan, parent_id
+from agent_events.recording.usage import ModelRecorder
+
+
+class AgentRecorder:
+    """Records the steps of one agent.
+
+    With `capture_tool_data=False`, tool arguments and results are left out of every event.
+    `parent` is a span, an event or an event id; it defaults to the innermost open span.
+    """
+
+    def __init__(
+        self,
+        *,
+        sink: Sink | None = None,
+        on_error: ErrorHandler | None = None,
+        capture_tool_data: bool = True,
+        **fields: Unpack[AgentKeywords],
+    ) -> None:
+        bound = check_keywords(AgentKeywords, fields)
+        self._builder = AgentBuilder(bound, deliver_to(sink, on_error), capture_tool_data)
+
+    def emit(
+        self, event_type: EventType, *, parent: Parent = None, **fields: Unpack[EmitKeywords]
+    ) -> AgentEvent:
+        """Emit one event with the given payload blocks."""
+        return self._builder.emit(event_type, **{"parent_event_id": parent_id(parent), **fields})
+
+    def task(
+        self, description: str, *, parent: Parent = None, **fields: Unpack[TaskKeywords]
+    ) -> TaskSpan:
+        """A span for one task."""
+        return TaskSpan(self._builder, parent, {**fields, "task_description": description})
+
+    def tool(
+        self,
+        name: str,
+        *,
+        arguments: object = None,
+        parent: Parent = None,
+        **fields: Unpack[ToolKeywords],
+    ) -> ToolSpan:
+        """A span for one run of a tool. `arguments` may be any value."""
+        return ToolSpan(self._builder, parent, {**fields, "tool_name": name}, arguments)
+
+    def llm(
+        self,
+        model: ModelRecorder | str | None = None,
+        *,
+        prompt_info: PromptInfo | None = None,
+        parent: Parent = None,
+        **fields: Unpack[CallKeywords],
+    ) -> LlmSpan:
+        """A span for one model call. A `ModelRecorder` also emits its usage event, with `fields`."""
+        if fields and not isinstance(model, ModelRecorder):
+            raise TypeError(f"{', '.join(fields)}: usage fields need a model from a UsageRecorder")
+        return LlmSpan(self._builder, parent, model, prompt_info, fields)

@@ -1,0 +1,37 @@
+"""Makes agent events from flat keywords, and delivers them."""
+
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from agent_events.models.agent import AgentEvent, AgentEventData, EventType
+from agent_events.models.events import Event
+from agent_events.recording.ids import random_id
+
+_PAYLOAD_BLOCKS = frozenset(AgentEventData.model_fields)
+_NO_TOOL_DATA = {"arguments": None, "result": None}
+
+
+class AgentBuilder:
+    def __init__(
+        self,
+        bound: Mapping[str, object],
+        deliver: Callable[[Event], None] | None,
+        captures_tool_data: bool,
+    ) -> None:
+        self._bound, self._deliver = bound, deliver
+        self.captures_tool_data = captures_tool_data
+
+    def emit(self, event_type: EventType, /, **fields: Any) -> AgentEvent:
+        blocks = {name: fields.pop(name) for name in _PAYLOAD_BLOCKS.intersection(fields)}
+        data = AgentEventData(**blocks)
+        tool = data.tool_info
+        if not self.captures_tool_data and tool and (tool.arguments or tool.result):
+            data = data.model_copy(update={"tool_info": tool.model_copy(update=_NO_TOOL_DATA)})
+        if "event_id" not in fields:
+            fields["event_id"] = random_id()
+        fields = {"timestamp": datetime.now(UTC), **self._bound, **fields}
+        event = AgentEvent(event_type=event_type, data=data, **fields)
+        if self._deliver:
+            self._deliver(event)
+        return event

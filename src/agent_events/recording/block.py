@@ -1,0 +1,49 @@
+"""The `with` block that calls, spans and contexts have in common."""
+
+from types import TracebackType
+from typing import Self
+
+from agent_events.recording.delivery import logger
+
+
+class Block:
+    """Works with `with` and `async with`, once, and never hides the application's exception."""
+
+    _was_entered = False
+
+    def _open(self) -> None:
+        raise NotImplementedError
+
+    def _close(self, error: BaseException | None) -> None:
+        raise NotImplementedError
+
+    def __enter__(self) -> Self:
+        if self._was_entered:
+            raise RuntimeError(f"a {type(self).__name__} can be entered only once; make a new one")
+        self._was_entered = True
+        self._open()
+        return self
+
+    def __exit__(
+        self,
+        error_type: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        try:
+            self._close(error)
+        except Exception:
+            if error is None:
+                raise
+            logger.exception("Recording failed while another exception was passing through")
+
+    async def __aenter__(self) -> Self:
+        return self.__enter__()
+
+    async def __aexit__(
+        self,
+        error_type: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.__exit__(error_type, error, traceback)

@@ -1,0 +1,48 @@
+"""The one path from a recorder to its sink, and the one policy for failures on it."""
+
+import logging
+from collections.abc import Callable
+from inspect import iscoroutine, iscoroutinefunction
+from typing import TypeAlias
+
+from agent_events.models.agent import AgentEvent
+from agent_events.models.events import Event
+
+Sink: TypeAlias = Callable[[Event], object]
+"""Any callable that takes an event, such as `events.append`."""
+
+ErrorHandler: TypeAlias = Callable[[Exception, Event], object]
+"""Takes a sink's error and the event that it failed to deliver."""
+
+logger = logging.getLogger("agent_events")
+
+_NOT_AWAITED = "cannot be async, since nothing awaits it; use a queue's put_nowait"
+
+
+def deliver_to(sink: Sink | None, on_error: ErrorHandler | None) -> Callable[[Event], None] | None:
+    """Return the function that delivers an event, or None if there is no sink."""
+    for name, callback in (("sink", sink), ("on_error", on_error)):
+        if callback is not None and not callable(callback):
+            raise TypeError(f"{name} must be callable, not {type(callback).__name__}")
+        if iscoroutinefunction(callback):
+            raise TypeError(f"{name} {_NOT_AWAITED}")
+    if sink is None:
+        return None
+    report = _log_lost_event if on_error is None else on_error
+
+    def deliver(event: Event) -> None:
+        try:
+            result = sink(event)
+            if result is not None and iscoroutine(result):
+                result.close()
+                raise TypeError(f"sink {_NOT_AWAITED}")
+        except Exception as error:
+            report(error, event)
+
+    return deliver
+
+
+def _log_lost_event(error: Exception, event: Event) -> None:
+    # A usage event is logged whole, to be recovered. An agent event can hold secrets.
+    lost = f"{event.event_id!r}" if isinstance(event, AgentEvent) else event.model_dump_json()
+    logger.error("The sink failed, and this event was not delivered: %s", lost, exc_info=error)

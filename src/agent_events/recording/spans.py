@@ -1,0 +1,181 @@
+"""Blocks that emit an opening and a closing event, and parent whatever happens between."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from time import perf_counter
+from typing import Any, TypeAlias, TypeVar
+
+from agent_events.models.agent import AgentEvent, EventType, PromptInfo
+from agent_events.models.containers import JsonObject
+from agent_events.models.usage import UsageEvent
+from agent_events.providers import Reading
+from agent_events.recording.agent_builder import AgentBuilder
+from agent_events.recording.block import Block
+from agent_events.recording.capture import capture, capture_error
+from agent_events.recording.ids import random_id
+from agent_events.recording.stack import ContextStack
+from agent_events.recording.usage import Call, ModelRecorder
+
+_Value = TypeVar("_Value")
+_open_spans: ContextStack[str] = ContextStack("agent_events.spans")
+
+
+class Span(Block):
+    event_id: str
+    """The id of the opening event."""
+
+    def __init__(self, builder: AgentBuilder, parent: "Parent") -> None:
+        self.event_id = random_id()
+        self._builder, self._parent = builder, parent
+
+    def _emit_opening(self, event_type: EventType, **blocks: object) -> None:
+        parent = parent_id(self._parent)
+        self._builder.emit(event_type, event_id=self.event_id, parent_event_id=parent, **blocks)
+        self._layer = _open_spans.push(self.event_id)
+        self._started = perf_counter()
+
+    def _leave(self, error: BaseException | None) -> float:
+        """Stop being the parent of new events, and return the milliseconds that have passed."""
+        self._layer.leave(error)
+        return round((perf_counter() - self._started) * 1000, 3)
+
+    def _emit(self, event_type: EventType, **blocks: object) -> None:
+        self._builder.emit(event_type, parent_event_id=self.event_id, **blocks)
+
+    def _emit_error(self, error: BaseException, **blocks: object) -> None:
+        # `toolInfo.error` is the schema's only place for an error.
+        self._emit("ERROR", tool_info={"error": capture_error(error)}, **blocks)
+
+
+Parent: TypeAlias = Span | AgentEvent | str | None
+
+
+def parent_id(parent: Parent) -> str | None:
+    if parent is None:
+        open_spans = _open_spans.values()
+        return open_spans[-1] if open_spans else None
+    return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
+
+
+class TaskSpan(Span):
+    """One task. Get one from `AgentRecorder.task`."""
+
+    def __init__(self, builder: AgentBuilder, parent: Parent, info: Mapping[str, object]) -> None:
+        super().__init__(builder, parent)
+        self._info = _given(info)
+
+    def _open(self) -> None:
+        self._emit_opening("TASK_STARTED", task_info=self._info | {"status": "running"})
+
+    def _close(self, error: BaseException | None) -> None:
+        elapsed = self._leave(error)
+        info = self._info | {"status": "completed" if error is None else "failed"}
+        if error is not None:
+            self._emit_error(error, task_info=info)
+        self._emit("TASK_COMPLETED", task_info=info, metrics={"response_time": elapsed})
+
+
+class ToolSpan(Span):
+    """One run of a tool. Get one from `AgentRecorder.tool`."""
+
+    def __init__(
+        self, builder: AgentBuilder, parent: Parent, info: Mapping[str, object], arguments: object
+    ) -> None:
+        super().__init__(builder, parent)
+        self._info = _given(info)
+        self._arguments = self._capture("arguments", arguments) if arguments is not None else {}
+        self._result: dict[str, JsonObject] = {}
+
+    def set_result(self, value: object) -> None:
+        """Take a snapshot of the tool's result, which may be any value."""
+        self._result = self._capture("result", value)
+
+    def _capture(self, name: str, value: object) -> dict[str, JsonObject]:
+        return {name: capture(value)} if self._builder.captures_tool_data else {}
+
+    def _open(self) -> None:
+        self._info["execution_start"] = datetime.now(UTC)
+        self._emit_opening(
+            "TOOL_STARTED", tool_info={**self._info, **self._arguments, "status": "running"}
+        )
+
+    def _close(self, error: BaseException | None) -> None:
+        metrics = {"tool_execution_time": self._leave(error)}
+        info = self._info | {"execution_end": datetime.now(UTC)}
+        if error is None:
+            info |= {**self._result, "status": "completed"}
+        else:
+            info |= {"error": capture_error(error), "status": "failed"}
+        self._emit(
+            "TOOL_COMPLETED" if error is None else "TOOL_ERROR", tool_info=info, metrics=metrics
+        )
+
+
+class LlmSpan(Span):
+    """One model call. Get one from `AgentRecorder.llm`.
+
+    The id of its LLM_REQUEST event is the `model_call_id` of its usage event.
+    """
+
+    def __init__(
+        self,
+        builder: AgentBuilder,
+        parent: Parent,
+        model: ModelRecorder | str | None,
+        prompt_info: PromptInfo | None,
+        usage_fields: Mapping[str, Any],
+    ) -> None:
+        super().__init__(builder, parent)
+        self.event_id = usage_fields.get("model_call_id", self.event_id)
+        self._prompt_info, self._reading = prompt_info, Reading()
+        self._call: Call | None = None
+        self._model_id: str | None = None
+        if isinstance(model, ModelRecorder):
+            self._call = model.call(**{**usage_fields, "model_call_id": self.event_id})
+        else:
+            self._model_id = model
+
+    @property
+    def usage_event(self) -> UsageEvent | None:
+        """The emitted usage event, once the block has ended."""
+        return self._call.event if self._call else None
+
+    def observe(self, response: _Value) -> _Value:
+        """Take the response, or each chunk of a stream. Returns it unchanged."""
+        (self._call or self._reading).observe(response)
+        return response
+
+    def _open(self) -> None:
+        if self._call and (pending := self._call.__enter__()._pending):
+            self._model_id = pending.if_unknown.upstream_model_id
+        info = _given({"model_id": self._model_id})
+        self._emit_opening("LLM_REQUEST", llm_info=info, prompt_info=self._prompt_info)
+
+    def _close(self, error: BaseException | None) -> None:
+        latency = self._leave(error)
+        try:
+            if self._call:
+                self._call._close(error)
+        finally:
+            info = _given({**self._outcome(), "latency": latency})
+            if error is not None:
+                self._emit_error(error, llm_info=_given({"model_id": self._model_id}))
+            self._emit("LLM_RESPONSE", llm_info=info)
+
+    def _outcome(self) -> dict[str, object]:
+        source: Mapping[str, object]
+        if self.usage_event:
+            source = vars(self.usage_event)
+        else:
+            source = {**self._reading.ids(), **(self._reading.counts or {})}
+        model_id = source.get("upstream_model_id")
+        is_text = isinstance(model_id, str) and model_id.isprintable()
+        return {
+            "model_id": model_id if is_text else self._model_id,
+            "request_tokens": source.get("input_tokens"),
+            "response_tokens": source.get("output_tokens"),
+        }
+
+
+def _given(fields: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}

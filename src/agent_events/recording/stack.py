@@ -1,0 +1,39 @@
+"""A stack for each task and thread, which stays right when generators leave it out of order."""
+
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Generic, TypeVar
+
+_Value = TypeVar("_Value")
+
+
+class Layer(Generic[_Value]):
+    def __init__(self, stack: "ContextVar[tuple[Layer[_Value], ...]]", value: _Value) -> None:
+        self.value, self.is_withdrawn = value, False
+        self._stack = stack
+        self._token = stack.set((*(layer for layer in stack.get() if not layer.is_withdrawn), self))
+
+    def leave(self, error: BaseException | None) -> None:
+        """Leaving in order restores the stack, and tasks started meanwhile keep this layer.
+
+        A generator may leave late, or from a context that cannot reach the one that it entered
+        in. Then the layer is withdrawn from every context.
+        """
+        if self._stack.get()[-1:] == (self,) and not isinstance(error, GeneratorExit):
+            with suppress(ValueError):  # raised in another context
+                self._stack.reset(self._token)
+                return
+        self.is_withdrawn = True
+
+
+class ContextStack(Generic[_Value]):
+    def __init__(self, name: str) -> None:
+        self._layers: ContextVar[tuple[Layer[_Value], ...]] = ContextVar(name, default=())
+
+    def push(self, value: _Value) -> Layer[_Value]:
+        return Layer(self._layers, value)
+
+    def values(self) -> list[_Value]:
+        """Outermost first."""
+        layers = self._layers.get()
+        return [layer.value for layer in layers if not layer.is_withdrawn] if layers else []

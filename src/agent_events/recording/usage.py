@@ -1,0 +1,111 @@
+"""The builders of usage events."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar, Unpack
+
+from agent_events.models.events import Event
+from agent_events.models.usage import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
+from agent_events.models.usage_keywords import (
+    CallKeywords,
+    ConfirmedKeywords,
+    ModelKeywords,
+    RecorderKeywords,
+    UnknownKeywords,
+)
+from agent_events.providers import Reading
+from agent_events.recording.block import Block
+from agent_events.recording.checks import check_keywords
+from agent_events.recording.context import context_fields
+from agent_events.recording.delivery import ErrorHandler, Sink, deliver_to, logger
+from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
+
+_Response = TypeVar("_Response")
+_Deliver = Callable[[Event], None] | None
+
+
+class UsageRecorder:
+    """Holds the sink, and the fields that all usage events of an application share."""
+
+    def __init__(
+        self,
+        *,
+        sink: Sink | None = None,
+        on_error: ErrorHandler | None = None,
+        **fields: Unpack[RecorderKeywords],
+    ) -> None:
+        self._fields = check_keywords(RecorderKeywords, fields)
+        self._deliver = deliver_to(sink, on_error)
+
+    def model(self, **fields: Unpack[ModelKeywords]) -> "ModelRecorder":
+        """Bind the fields of one model, for recording its calls."""
+        bound = check_keywords(ModelKeywords, {**self._fields, **fields})
+        return ModelRecorder(UsageBuilder(bound), self._deliver)
+
+
+class ModelRecorder:
+    """Records the calls to one model. Get one from `UsageRecorder.model`."""
+
+    def __init__(self, builder: UsageBuilder, deliver: _Deliver) -> None:
+        self._builder, self._deliver = builder, deliver
+
+    def confirmed(self, **fields: Unpack[ConfirmedKeywords]) -> ConfirmedUsageEvent:
+        """Emit an event with counts that you already have."""
+        event = self._builder.build(self._builder.confirmed, context_fields() | fields)
+        if self._deliver:
+            self._deliver(event)
+        return event
+
+    def unknown(self, **fields: Unpack[UnknownKeywords]) -> UnknownUsageEvent:
+        """Emit an event for a call whose counts are not known."""
+        event = self._builder.build(self._builder.unknown, context_fields() | fields)
+        if self._deliver:
+            self._deliver(event)
+        return event
+
+    def record(self, response: object, **fields: Unpack[CallKeywords]) -> UsageEvent:
+        """Emit the event for a whole response: a dict, or the provider SDK's own object."""
+        reading = Reading()
+        reading.observe(response, is_whole=True)
+        event = self._builder.from_reading(reading, context_fields(), fields)
+        warn_if_no_counts(reading, event)
+        if self._deliver:
+            self._deliver(event)
+        return event
+
+    def call(self, **fields: Unpack[CallKeywords]) -> "Call":
+        """Time one request in a `with` block, which emits one event however it ends."""
+        return Call(self._builder, self._deliver, fields)
+
+
+class Call(Block):
+    """One request to a model. Get one from `ModelRecorder.call`."""
+
+    event: UsageEvent | None = None
+    """The emitted event, once the block has ended."""
+
+    _pending: PendingUsage | None = None
+
+    def __init__(
+        self, builder: UsageBuilder, deliver: _Deliver, fields: Mapping[str, object]
+    ) -> None:
+        self._builder, self._deliver, self._fields = builder, deliver, fields
+
+    def observe(self, response: _Response) -> _Response:
+        """Take the response, or each chunk of a stream. Returns it unchanged."""
+        if self._pending:
+            self._pending.reading.observe(response)
+        else:
+            logger.warning("observe() was called outside its `with` block, and counts for nothing")
+        return response
+
+    def _open(self) -> None:
+        self._pending = PendingUsage(self._builder, self._fields)
+
+    def _close(self, error: BaseException | None) -> None:
+        pending, self._pending = self._pending, None
+        if pending:
+            self.event = pending.finish(error)
+            if error is None:
+                warn_if_no_counts(pending.reading, self.event)
+            if self._deliver:
+                self._deliver(self.event)

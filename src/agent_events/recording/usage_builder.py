@@ -1,0 +1,82 @@
+"""Makes usage events from bound fields, a call's own fields, and what a response says."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from agent_events.models.base import Model
+from agent_events.models.usage import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
+from agent_events.models.usage_keywords import CallKeywords
+from agent_events.providers import Reading
+from agent_events.recording.checks import is_acceptable
+from agent_events.recording.context import context_fields
+from agent_events.recording.delivery import logger
+from agent_events.recording.ids import event_id_prefix, random_id
+from agent_events.recording.template import EventTemplate
+
+_Event = TypeVar("_Event", bound=Model)
+_Fields = dict[str, object]
+
+
+class UsageBuilder:
+    def __init__(self, bound: Mapping[str, object]) -> None:
+        shared = {"scope": "unattributed", **bound}
+        self.confirmed = EventTemplate(ConfirmedUsageEvent, shared)
+        self.unknown = EventTemplate(UnknownUsageEvent, shared)
+        self._id_prefix = event_id_prefix(bound["deployment_id"])
+
+    def build(self, template: EventTemplate[_Event], fields: _Fields) -> _Event:
+        """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
+        if "model_call_id" not in fields:
+            fields["model_call_id"] = random_id()
+        if "event_id" not in fields:
+            has_own = "deployment_id" in fields
+            prefix = event_id_prefix(fields["deployment_id"]) if has_own else self._id_prefix
+            fields["event_id"] = f"{prefix}{fields['model_call_id']}"
+        now = datetime.now(UTC)
+        fields.setdefault("observed_at", now)
+        fields.setdefault("completed_at", now)
+        return template.build(fields)
+
+    def from_reading(
+        self, reading: Reading, context: _Fields, own: Mapping[str, object]
+    ) -> UsageEvent:
+        """Only a fault in the caller's fields raises; one in the response costs as little as it can."""
+        counts, ids = reading.counts, reading.ids()
+        if counts:
+            try:
+                return self.build(self.confirmed, {**context, **ids, **counts, **own})
+            except ValidationError:
+                pass
+        ids = {
+            name: value for name, value in ids.items() if is_acceptable(CallKeywords, name, value)
+        }
+        unknown = self.build(self.unknown, {**context, **ids, **own})
+        if counts:
+            try:
+                return self.build(self.confirmed, {**context, **ids, **counts, **own})
+            except ValidationError as error:
+                logger.warning("The schema refuses the counts of %r: %s", unknown.event_id, error)
+        return unknown
+
+
+class PendingUsage:
+    """A call that has started. Its fields are checked now, before any tokens are spent."""
+
+    def __init__(self, builder: UsageBuilder, own: Mapping[str, object]) -> None:
+        self.reading = Reading()
+        self._builder, self._context = builder, context_fields()
+        self.own = {"model_call_id": random_id(), "started_at": datetime.now(UTC), **own}
+        self.if_unknown = builder.build(builder.unknown, self._context | self.own)
+
+    def finish(self, error: BaseException | None) -> UsageEvent:
+        if error is not None:
+            self.reading.observe_error(error)
+        return self._builder.from_reading(self.reading, self._context, self.own)
+
+
+def warn_if_no_counts(reading: Reading, event: UsageEvent) -> None:
+    if reading.counts is None:
+        logger.warning("Usage of %r is unknown: %s", event.event_id, reading.why_no_counts)
