@@ -1,0 +1,3 @@
+from agent_events.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,97 @@
+"""The arguments and exit status of each command."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from agent_events.cli import summary_formats, trace
+from agent_events.cli.logs import UNREADABLE, Logs
+from agent_events.cli.summary import GROUP_FIELDS, Summary
+from agent_events.cli.text import counted, warn
+from agent_events.models.agent import AgentEvent
+
+_INTERRUPTED = 130
+
+
+def run(argv: Sequence[str] | None) -> int:
+    arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logs = Logs(arguments.files, reports_to_stdout=arguments.command is _validate)
+    try:
+        arguments.command(logs, arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Otherwise Python would fail again, on the flush at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            warn(f"cannot write the output: {error.strerror}")
+            return UNREADABLE
+    return logs.exit_status
+
+
+def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
+    valid = sum(1 for _ in logs)
+    print(f"{counted(valid, 'valid event')}, {logs.invalid} invalid")
+
+
+def _summary(logs: Logs, arguments: argparse.Namespace) -> None:
+    summary = Summary(list(dict.fromkeys(arguments.by)))
+    for event in logs:
+        if not isinstance(event, AgentEvent) and summary.add(event) == "conflict":
+            warn(
+                f"{logs.name}: repeats of event_id {event.event_id} disagree; the first is counted"
+            )
+    _report_left_out(logs, summary.repeats)
+    summary_formats.WRITERS[arguments.format](summary)
+
+
+def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
+    tree = trace.Trace(event for event in logs if isinstance(event, AgentEvent))
+    _report_left_out(logs, tree.repeats)
+    trace.draw(tree)
+
+
+def _report_left_out(logs: Logs, repeats: int) -> None:
+    if repeats:
+        warn(f"left out {counted(repeats, 'repeat')} of an event_id")
+    if logs.invalid:
+        warn(f"skipped {counted(logs.invalid, 'invalid event')}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="agent-events",
+        description="Check, total and draw logs of usage and agent events.",
+        epilog="Exit status: 0 clean, 1 invalid events, 2 misuse or an unreadable file.",
+    )
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, command, purpose in (
+        ("validate", _validate, "list the invalid events"),
+        ("summary", _summary, "total the token usage"),
+        ("trace", _trace, "draw the agent events as a tree"),
+    ):
+        subparser = subparsers.add_parser(
+            name, help=purpose, description=f"{purpose.capitalize()}."
+        )
+        subparser.set_defaults(command=command)
+        subparser.add_argument(
+            "files", nargs="+", metavar="FILE", help="a log, or - for standard input"
+        )
+        if command is _summary:
+            subparser.add_argument(
+                "--by",
+                action="append",
+                default=[],
+                choices=GROUP_FIELDS,
+                metavar="FIELD",
+                help=f"group by this field; repeatable. One of: {', '.join(GROUP_FIELDS)}",
+            )
+            subparser.add_argument(
+                "--format", choices=list(summary_formats.WRITERS), default="table"
+            )
+    return parser

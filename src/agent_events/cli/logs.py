@@ -1,0 +1,98 @@
+"""Reads the files of a command, reporting what is wrong and showing progress."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, nullcontext
+from pathlib import Path
+from time import monotonic
+from typing import IO
+
+from rich.progress import Progress, TextColumn
+
+from agent_events.cli.text import PlainConsole, printable, warn
+from agent_events.errors import InvalidEventError
+from agent_events.jsonl import read_events
+from agent_events.models.events import Event
+
+CLEAN, INVALID, UNREADABLE = 0, 1, 2
+
+_SECONDS_BETWEEN_UPDATES = 0.25
+
+
+class _ReportError(Exception):
+    """Carries a failure to print past the handler for failures to read."""
+
+
+class Logs:
+    def __init__(self, files: Sequence[str], *, reports_to_stdout: bool) -> None:
+        self._files, self._reports_to_stdout = files, reports_to_stdout
+        self.name = ""
+        """The file that is being read."""
+        self.invalid = 0
+        self.exit_status = CLEAN
+
+    def __iter__(self) -> Iterator[Event]:
+        for file in self._files:
+            self.name = "<stdin>" if file == "-" else file
+            try:
+                with (
+                    nullcontext(sys.stdin.buffer)
+                    if file == "-"
+                    else Path(file).open("rb") as stream
+                ):
+                    yield from self._read(stream)
+            except _ReportError as error:
+                raise error.args[0] from None
+            except OSError as error:
+                self.exit_status = UNREADABLE
+                warn(f"{self.name}: {error.strerror or error}")
+
+    def _read(self, stream: IO[bytes]) -> Iterator[Event]:
+        with closing(_ProgressBar(self.name, stream)) as self._progress:
+            for event in read_events(stream, on_invalid=self._report):
+                self._progress.update()
+                yield event
+
+    def _report(self, error: InvalidEventError) -> None:
+        self.invalid += 1
+        self.exit_status = max(self.exit_status, UNREADABLE if error.ends_file else INVALID)
+        reasons = "; ".join(
+            f"{field}: {reason}" if field else reason for field, reason in error.problems
+        )
+        try:
+            self._progress.update()
+            report = printable(f"{self.name}:{error.line}: {reasons}")
+            print(report, file=sys.stdout if self._reports_to_stdout else sys.stderr)
+        except OSError as failure:
+            raise _ReportError(failure) from None
+
+
+class _ProgressBar:
+    """Appears on a terminal, once a file has taken long enough to need it."""
+
+    def __init__(self, name: str, stream: IO[bytes]) -> None:
+        self._name, self._stream = name, stream
+        self._due = monotonic() + _SECONDS_BETWEEN_UPDATES if sys.stderr.isatty() else None
+        self._bar: Progress | None = None
+
+    def update(self) -> None:
+        if self._due is None or monotonic() < self._due:
+            return
+        self._due = monotonic() + _SECONDS_BETWEEN_UPDATES
+        size = os.fstat(self._stream.fileno()).st_size if self._stream.seekable() else None
+        if self._bar is None:
+            self._bar = Progress(
+                TextColumn("{task.description}", markup=False),
+                *Progress.get_default_columns()[1:],
+                console=PlainConsole(stderr=True),
+                transient=True,
+                redirect_stdout=sys.stdout.isatty(),
+            )
+            self._task = self._bar.add_task(printable(self._name), total=size)
+            self._bar.start()
+        self._bar.update(self._task, total=size, completed=self._stream.tell() if size else 0)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
