@@ -16,6 +16,7 @@ from agent_events.models.events import USAGE_UNION, Event
 _AGENT_KEY = AgentEvent.__layout__.wire_names["event_type"]
 _AGENT_HINT = f'"{_AGENT_KEY}"'
 _AGENT_HINT_BYTES = _AGENT_HINT.encode()
+_UNDERSCORE = ord("_")
 _VERSION_KEY = "schema_version"
 
 # The attributes of these classes are exactly their JSON object.
@@ -28,24 +29,26 @@ _VERBATIM = frozenset(
 
 def dumps(event: Event) -> bytes:
     """Return an event as one line of UTF-8 JSON, without a newline."""
-    if type(event) in _VERBATIM:
-        items = event.__dict__
-    elif isinstance(event, (AgentEvent, USAGE_UNION)):
-        items = wire_items(event)
-    else:
-        raise TypeError(f"expected a usage or agent event, not {type(event).__name__}")
     try:
-        return orjson.dumps(items, wire_items, orjson.OPT_UTC_Z)
+        if type(event) in _VERBATIM:
+            return orjson.dumps(event.__dict__, None, orjson.OPT_UTC_Z)
+        if isinstance(event, (AgentEvent, USAGE_UNION)):
+            return orjson.dumps(wire_items(event), wire_items, orjson.OPT_UTC_Z)
     except orjson.JSONEncodeError:  # it stops at 64-bit integers; Pydantic goes on
         written = event.model_dump_json().encode()
         loads(written)  # never hand out what could not be read back
         return written
+    raise TypeError(f"expected a usage or agent event, not {type(event).__name__}")
 
 
 def loads(data: bytes | str) -> Event:
     """Read one event from JSON, or raise `InvalidEventError`."""
-    # The hint saves decoding twice. Each model refuses the other's events, so it cannot mislead.
-    is_agent = _AGENT_HINT in data if isinstance(data, str) else _AGENT_HINT_BYTES in data
+    # Guessing the kind saves decoding twice: only usage events have keys in snake_case. Each
+    # model refuses the other's events, so after a wrong guess the decoded keys decide.
+    if isinstance(data, str):
+        is_agent = "_" not in data[:32] and _AGENT_HINT in data
+    else:
+        is_agent = _UNDERSCORE not in data[:32] and data.find(_AGENT_HINT_BYTES) > 0
     validator = (AgentEvent if is_agent else USAGE_UNION).__pydantic_validator__
     try:
         event: Event = validator.validate_json(data)

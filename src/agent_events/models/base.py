@@ -177,13 +177,15 @@ class OpenModel(Model):
 def wire_items(model: Model) -> dict[str, object]:
     """Return the keys that `model` writes, with their values still as Python objects."""
     layout = type(model).__layout__
-    wire_names, omitted = layout.wire_names, layout.omitted_when_none
-    if layout.written_when_given:
-        omitted = omitted | model._absent_nullable_fields()
-    items = {
-        wire_names[name]: value
-        for name, value in model.__dict__.items()
-        if value is not None or name not in omitted
-    }
+    wire_names, items = layout.wire_names, {}
+    if layout.never_writes_null:  # the usual case, and dumping spends most of its time here
+        for name, value in model.__dict__.items():
+            if value is not None:
+                items[wire_names[name]] = value
+    else:
+        omitted = layout.omitted_when_none | model._absent_nullable_fields()
+        for name, value in model.__dict__.items():
+            if value is not None or name not in omitted:
+                items[wire_names[name]] = value
     undeclared = model.__pydantic_extra__
     return items | undeclared if undeclared else items

@@ -9,7 +9,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from agent_events.models.limits import MAX_VALUE_DEPTH
-from agent_events.models.scalars import Scalar
+from agent_events.models.scalars import Scalar, first_match
 
 _Value = TypeVar("_Value")
 
@@ -102,8 +102,25 @@ def _refuse_json(expected: str) -> NoReturn:
     raise PydanticCustomError("json_value", "Input should be {expected}", {"expected": expected})
 
 
-JSON_VALUE_SCHEMA = core_schema.no_info_plain_validator_function(
+_ANY_VALUE = core_schema.no_info_plain_validator_function(
     _copy_json, json_schema_input_schema=core_schema.any_schema()
+)
+_TEXT = core_schema.str_schema(strict=True)
+# From JSON text, the usual values are read without running any Python.
+JSON_VALUE_SCHEMA = core_schema.json_or_python_schema(
+    json_schema=first_match(
+        [
+            _TEXT,
+            core_schema.int_schema(strict=True),
+            core_schema.list_schema(_TEXT, fail_fast=True),
+            _ANY_VALUE,
+        ],
+        "json_value",
+        f"free of NaN and infinity, and nested at most {MAX_VALUE_DEPTH} levels deep",
+    ),
+    python_schema=_ANY_VALUE,
+    serialization=core_schema.simple_ser_schema("any"),
+    metadata={"pydantic_js_functions": [lambda *_: {}]},
 )
 
 

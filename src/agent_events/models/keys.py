@@ -48,6 +48,8 @@ class Layout:
             elif not field.is_required():
                 self.defaults[name] = field.get_default(call_default_factory=True)
 
+        # The generator gives every required nullable field the default None.
+        self.never_writes_null = not self.written_when_given and None not in self.defaults.values()
         self.is_verbatim = not (self.omitted_when_none or self.written_when_given) and all(
             name == wire_name for name, wire_name in self.wire_names.items()
         )

@@ -1,25 +1,16 @@
-"""Validates some fields of an event before the event exists."""
+"""Validates the keywords of a builder, before any event exists."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Mapping
+from functools import cache
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+from pydantic import TypeAdapter, ValidationError, with_config
 
 from agent_events.models.base import EXACT
 
 
-@cache
-def keyword_validator(keywords: type) -> Callable[[Mapping[str, object]], dict[str, object]]:
-    """`keywords` is a TypedDict. Values are judged as a model's constructor judges them."""
-    adapter: TypeAdapter[object] = TypeAdapter(
-        with_config(EXACT | ConfigDict(extra="forbid"))(keywords)
-    )
-    return partial(adapter.validator.validate_python, by_name=True, by_alias=False, extra="forbid")
-
-
 def check_keywords(keywords: type, fields: Mapping[str, object]) -> dict[str, object]:
-    """Return validated copies of `fields`, or raise `ValidationError`."""
-    return keyword_validator(keywords)(fields)
+    """Return copies of `fields` that satisfy the TypedDict `keywords`, as a constructor would."""
+    return _adapter(keywords).validate_python(fields, by_name=True, by_alias=False, extra="forbid")
 
 
 def is_acceptable(keywords: type, name: str, value: object) -> bool:
@@ -28,3 +19,8 @@ def is_acceptable(keywords: type, name: str, value: object) -> bool:
     except ValidationError:
         return False
     return True
+
+
+@cache
+def _adapter(keywords: type) -> TypeAdapter[dict[str, object]]:
+    return TypeAdapter(with_config(EXACT)(keywords))

@@ -27,7 +27,9 @@ def usage_context(**fields: Unpack[UsageFields]) -> UsageContext:
 
 
 def context_fields() -> dict[str, object]:
+    """The fields in force here, in a new dict."""
     merged: dict[str, object] = {}
-    for fields in _contexts.values():
-        merged |= fields
+    for layer in _contexts.layers():
+        if not layer.is_withdrawn:
+            merged |= layer.value
     return merged

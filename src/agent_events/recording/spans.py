@@ -52,8 +52,7 @@ Parent: TypeAlias = Span | AgentEvent | str | None
 
 def parent_id(parent: Parent) -> str | None:
     if parent is None:
-        open_spans = _open_spans.values()
-        return open_spans[-1] if open_spans else None
+        return next((s.value for s in reversed(_open_spans.layers()) if not s.is_withdrawn), None)
     return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
 
 

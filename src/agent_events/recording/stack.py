@@ -29,11 +29,8 @@ class Layer(Generic[_Value]):
 class ContextStack(Generic[_Value]):
     def __init__(self, name: str) -> None:
         self._layers: ContextVar[tuple[Layer[_Value], ...]] = ContextVar(name, default=())
+        self.layers = self._layers.get
+        """Outermost first. Skip those that are withdrawn."""
 
     def push(self, value: _Value) -> Layer[_Value]:
         return Layer(self._layers, value)
-
-    def values(self) -> list[_Value]:
-        """Outermost first."""
-        layers = self._layers.get()
-        return [layer.value for layer in layers if not layer.is_withdrawn] if layers else []

@@ -1,26 +1,19 @@
 """The one shortcut in building events: values that many events share are validated once."""
 
-from collections.abc import Mapping
-from functools import cache
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, Generic, TypeVar, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from agent_events.models.base import Model
-from agent_events.recording.checks import keyword_validator
+from agent_events.models.base import EXACT, Model
 
 _Event = TypeVar("_Event", bound=Model)
+_Validate = Callable[[Mapping[str, object]], dict[str, object]]
 
-_set_values, _set_given, _set_extra, _set_private = (
-    vars(BaseModel)[slot].__set__
-    for slot in (
-        "__dict__",
-        "__pydantic_fields_set__",
-        "__pydantic_extra__",
-        "__pydantic_private__",
-    )
-)
+_SLOTS = ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+_set_values, _set_given, _set_extra, _set_private = (vars(BaseModel)[s].__set__ for s in _SLOTS)
 
 
 class EventTemplate(Generic[_Event]):
@@ -28,36 +21,51 @@ class EventTemplate(Generic[_Event]):
 
     def __init__(self, model: type[_Event], shared: Mapping[str, object]) -> None:
         self._model, self._shared = model, shared
-        self._validate = keyword_validator(_any_fields_of(model))
-        self._all_names = set(model.model_fields)
-        self._values: dict[str, object] | None = None
-        if model.__layout__.is_verbatim and not model.__rules__:  # so each field stands alone
-            try:
-                checked = self._validate({**model.__layout__.defaults, **shared})
-            except ValidationError:
-                return
-            self._values = dict.fromkeys(model.model_fields) | checked
-            self._needed = frozenset(self._all_names - checked.keys())
+        self._all_names = set(model.__layout__.wire_names)
+        self._values: dict[str, object] = {}
+        self._validators: dict[tuple[str, ...], _Validate] = {}
 
     def build(self, fields: Mapping[str, object]) -> _Event:
-        if self._values is not None and fields.keys() >= self._needed:
-            try:
-                values = self._values | self._validate(fields)
-            except ValidationError:
-                pass  # the constructor words the error
-            else:
+        names = tuple(fields)
+        try:
+            if validate := self._validators.get(names) or self._prepare(names):
                 event = object.__new__(self._model)
-                _set_values(event, values)
+                _set_values(event, self._values | validate(fields))
                 _set_given(event, self._all_names)
                 _set_extra(event, None)
                 _set_private(event, None)
                 return event
+        except ValidationError:
+            pass  # the constructor has the last word, and words the error
         return self._model(**{**self._shared, **fields})
 
+    def _prepare(self, names: tuple[str, ...]) -> _Validate | None:
+        """A validator for just these fields, if the shared values are all that they lack."""
+        shared = {**self._model.__layout__.defaults, **self._shared}
+        if not _fields_stand_alone(self._model) or {*shared, *names} != self._all_names:
+            return None
+        if not self._values:
+            checked = _validator(self._model, frozenset(shared))(shared)
+            self._values = dict.fromkeys(self._model.__layout__.wire_names) | checked
+        validate = self._validators[names] = _validator(self._model, frozenset(names))
+        return validate
 
-@cache
-def _any_fields_of(model: type[Model]) -> type:
-    annotations = {name: field.rebuild_annotation() for name, field in model.model_fields.items()}
+
+@lru_cache(maxsize=256)
+def _validator(model: type[Model], names: frozenset[str]) -> _Validate:
+    annotations = {name: model.model_fields[name].rebuild_annotation() for name in names}
     make_typed_dict: Any = TypedDict
-    keywords: type = make_typed_dict(model.__name__, annotations, total=False)
-    return keywords
+    keywords = with_config(EXACT)(make_typed_dict(model.__name__, annotations))
+    return TypeAdapter(keywords).validator.validate_python
+
+
+@lru_cache
+def _fields_stand_alone(model: type[Model]) -> bool:
+    """Whether validating each field is all that the constructor would do."""
+    has_nested = any(_mentions_model(field.annotation) for field in model.model_fields.values())
+    return model.__layout__.is_verbatim and not model.__rules__ and not has_nested
+
+
+def _mentions_model(annotation: object) -> bool:
+    is_model = isinstance(annotation, type) and issubclass(annotation, Model)
+    return is_model or any(map(_mentions_model, get_args(annotation)))

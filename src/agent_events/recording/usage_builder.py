@@ -36,8 +36,10 @@ class UsageBuilder:
             prefix = event_id_prefix(fields["deployment_id"]) if has_own else self._id_prefix
             fields["event_id"] = f"{prefix}{fields['model_call_id']}"
         now = datetime.now(UTC)
-        fields.setdefault("observed_at", now)
-        fields.setdefault("completed_at", now)
+        if "observed_at" not in fields:
+            fields["observed_at"] = now
+        if "completed_at" not in fields:
+            fields["completed_at"] = now
         return template.build(fields)
 
     def from_reading(
