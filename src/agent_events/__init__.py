@@ -1,5 +1,8 @@
 """Typed, schema-exact events for LLM token usage and agent steps."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from agent_events import models
 from agent_events.codec import dumps, loads, parse, to_dict
 from agent_events.errors import InvalidEventError
@@ -7,12 +10,32 @@ from agent_events.jsonl import JsonlSink, read_events
 from agent_events.models import *  # noqa: F403 (a schema change adds names)
 from agent_events.models.containers import JsonValue
 from agent_events.models.events import Event
-from agent_events.models.usage_keywords import UsageFields
-from agent_events.recording.agent import AgentRecorder
-from agent_events.recording.context import usage_context
-from agent_events.recording.delivery import Sink
-from agent_events.recording.spans import LlmSpan, TaskSpan, ToolSpan
-from agent_events.recording.usage import Call, ModelRecorder, UsageRecorder
+
+if TYPE_CHECKING:
+    from agent_events.recording import (
+        AgentRecorder,
+        Call,
+        LlmSpan,
+        ModelRecorder,
+        Sink,
+        TaskSpan,
+        ToolSpan,
+        UsageFields,
+        UsageRecorder,
+        usage_context,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        # The recorders load on first use, so that a program that only reads events starts sooner.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module("agent_events.recording"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "AgentRecorder",

@@ -31,6 +31,8 @@ class Reading:
     _reader: Reader | None = None
     _request_id: object = None
     _fault: str | None = None
+    replaced: Counts | None = None
+    """The final counts of an earlier response, if the call was shown a second one."""
 
     def observe(self, response: object, *, is_whole: bool = False) -> None:
         try:
@@ -41,11 +43,14 @@ class Reading:
                 reader = self._switch_reader(body)
             if reader is None:
                 return
+            earlier, earlier_id = reader.is_final and reader.counts, reader.response_id
             try:
                 (reader.read_whole if is_whole else reader.read)(body)
             except Exception:
                 reader.counts = None  # an earlier running total must not pass for the last
                 raise
+            if earlier and earlier_id and reader.response_id != earlier_id:
+                self.replaced = earlier
         except Exception as error:
             self._fault = f"its usage is unreadable ({type(error).__name__}: {error})"
 

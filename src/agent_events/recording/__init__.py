@@ -1,1 +1,21 @@
 """Builders that fill in events and hand them to a sink."""
+
+from agent_events.models.usage_keywords import UsageFields
+from agent_events.recording.agent import AgentRecorder
+from agent_events.recording.context import usage_context
+from agent_events.recording.delivery import Sink
+from agent_events.recording.spans import LlmSpan, TaskSpan, ToolSpan
+from agent_events.recording.usage import Call, ModelRecorder, UsageRecorder
+
+__all__ = [
+    "AgentRecorder",
+    "Call",
+    "LlmSpan",
+    "ModelRecorder",
+    "Sink",
+    "TaskSpan",
+    "ToolSpan",
+    "UsageFields",
+    "UsageRecorder",
+    "usage_context",
+]

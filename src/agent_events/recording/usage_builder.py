@@ -76,7 +76,11 @@ class PendingUsage:
     def finish(self, error: BaseException | None) -> UsageEvent:
         if error is not None:
             self.reading.observe_error(error)
-        return self._builder.from_reading(self.reading, self._context, self.own)
+        event = self._builder.from_reading(self.reading, self._context, self.own)
+        if replaced := self.reading.replaced:
+            message = "%r observed several responses, and counts only the last; left out: %s"
+            logger.warning(message, event.event_id, replaced)
+        return event
 
 
 def warn_if_no_counts(reading: Reading, event: UsageEvent) -> None:

@@ -1,0 +1,75 @@
+"""Time the SDK beside its peers in one run. Fails if a ratio is below its floor."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from timeit import timeit
+
+from tests.benchmarks.jobs import timed_jobs
+from tests.benchmarks.processes import long_runs, start_up_jobs
+
+FLOORS = {
+    ("Emit a usage event", "stock"): 3.0,
+    ("Emit a usage event", "unchecked dict, json.dumps"): 1.3,
+    ("Emit a usage event", "msgspec"): 1.0,
+    ("Dump a usage event", "stock"): 4.5,
+    ("Dump a usage event", "msgspec"): 0.5,
+    ("Load a usage event", "stock"): 1.4,
+    ("Load a usage event", "msgspec"): 1.0,
+    ("Dump an agent event", "stock"): 0.9,
+    ("Load an agent event", "stock"): 0.55,
+    ("Import", "stock"): 1.0,
+}
+CALLS = 200
+
+
+def best_of(rounds, jobs, measure):
+    """Contestants take turns and keep their best round, so a noisy machine harms them alike."""
+    times = {job: {name: [] for name in contestants} for job, contestants in jobs.items()}
+    for _ in range(rounds):
+        for job, contestants in jobs.items():
+            for name, function in contestants.items():
+                times[job][name].append(measure(function))
+    return {
+        job: {name: min(all_) for name, all_ in results.items()} for job, results in times.items()
+    }
+
+
+def spelt(microseconds):
+    return f"{microseconds:.1f} µs" if microseconds < 1000 else f"{microseconds / 1000:.0f} ms"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name, ExitStack() as cleanup:
+        folder = Path(name)
+        best = best_of(
+            80, timed_jobs(folder, cleanup), lambda f: timeit(f, number=CALLS) / CALLS * 1e6
+        )
+        best |= best_of(25, start_up_jobs(folder), lambda measure: measure())
+
+        below = []
+        print(
+            "| Job | SDK | Peer | Peer's time | Times faster | Floor |",
+            "| --- " * 6 + "|",
+            sep="\n",
+        )
+        for job, times in best.items():
+            ours = times.pop("sdk")
+            for peer, theirs in times.items():
+                floor = FLOORS.get((job, peer))
+                print(
+                    f"| {job} | {spelt(ours)} | {peer} | {spelt(theirs)} | {theirs / ours:.2f} | {floor or ''} |"
+                )
+                if floor and theirs / ours < floor:
+                    below.append(f"{job} against {peer}")
+
+        print("\n| Job | Events | Seconds | Peak MB |", "| --- " * 4 + "|", sep="\n", flush=True)
+        for events in (100_000, 1_000_000):
+            for job, seconds, megabytes in long_runs(folder, events):
+                print(f"| {job} | {events:,} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
+
+    print(f"\nBelow the floor: {'; '.join(below)}" if below else "\nEvery floor holds.")
+    return 1 if below else 0
+
+
+raise SystemExit(main())

@@ -1,0 +1,63 @@
+"""Measurements that need a process of their own: start-up time and peak memory."""
+
+import json
+import os
+import subprocess
+import sys
+from time import perf_counter
+
+from tests.samples import COUNTS, MODEL, USAGE
+
+_BIND = f"""
+import agent_events
+recorder = agent_events.UsageRecorder(deployment_id="d", workspace_id="w", sink=sink)
+model = recorder.model(**{MODEL})
+"""
+_STOCK = "import orjson, stock_usage, stock_agent"
+_START_UP = {
+    "Import": {"sdk": "import agent_events", "stock": _STOCK},
+    "Import and first event": {
+        "sdk": f"sink = None{_BIND}agent_events.dumps(model.confirmed(**{COUNTS}))",
+        "stock": f"{_STOCK}\nstock_usage.Event(**{USAGE}).model_dump_json()",
+    },
+}
+
+
+def start_up_jobs(folder):
+    def microseconds(code):
+        timed = f"from time import perf_counter as now\nstart = now()\n{code}\nprint(now() - start)"
+        return lambda: (
+            float(subprocess.check_output([sys.executable, "-c", timed], cwd=folder)) * 1e6
+        )
+
+    return {
+        job: {name: microseconds(code) for name, code in programs.items()}
+        for job, programs in _START_UP.items()
+    }
+
+
+def long_runs(folder, events):
+    """Yield the name, seconds and peak MB of each long job on this many events."""
+    log = folder / f"{events}.jsonl"
+    emit = f"import agent_events\nsink = agent_events.JsonlSink({json.dumps(str(log))}){_BIND}"
+    emit += f"for _ in range({events}): model.confirmed(**{COUNTS})"
+    yield "emit to a file", *_run("-c", emit)
+    yield "validate", *_run("-m", "agent_events.cli", "validate", log)
+    yield "summary", *_run("-m", "agent_events.cli", "summary", log, "--by", "model_alias")
+    log.unlink()
+
+
+def _run(*arguments):
+    # A small process in between, since a child's peak starts at its parent's size.
+    report = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    start = perf_counter()
+    peak = int(
+        subprocess.check_output(
+            [sys.executable, "-c", report, sys.executable, *map(os.fspath, arguments)]
+        )
+    )
+    return perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)

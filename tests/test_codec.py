@@ -1,0 +1,98 @@
+import json
+from types import MappingProxyType
+
+import pytest
+
+from agent_events import (
+    AgentEvent,
+    ConfirmedUsageEvent,
+    InvalidEventError,
+    dumps,
+    loads,
+    parse,
+    to_dict,
+)
+from tests.samples import AGENT, USAGE
+
+
+def with_result(json_text):
+    document = AGENT | {"data": {"toolInfo": {"result": {"value": "HERE"}}}}
+    return json.dumps(document).replace('"HERE"', json_text)
+
+
+def test_an_event_is_one_line_of_utf8():
+    written = dumps(parse(AGENT | {"agentId": "é\n"}))
+    assert b"\n" not in written
+    assert '"agentId":"é\\n"'.encode() in written
+
+
+def test_the_kind_follows_the_keys_and_not_the_text():
+    usage = {"scope": "main", "revision": 1, "source": "callback_final"} | USAGE
+    usage["input_token_details"] = {"eventType": 1}
+    assert isinstance(loads(json.dumps(usage)), ConfirmedUsageEvent)
+    assert isinstance(loads(json.dumps({"usage_status": "unknown", **AGENT})), AgentEvent)
+    assert isinstance(loads(json.dumps(AGENT).replace("eventType", r"\u0065ventType")), AgentEvent)
+
+
+def test_parse_takes_any_mapping():
+    assert parse(MappingProxyType(USAGE)) == parse(USAGE)
+
+
+def test_events_share_no_container_with_parse_or_to_dict():
+    document = json.loads(json.dumps(AGENT))
+    event = parse(document)
+    document["data"]["toolInfo"]["result"]["titles"].clear()
+    to_dict(event)["data"]["toolInfo"]["result"]["titles"].clear()
+    assert to_dict(event) == AGENT
+
+
+def test_dumps_refuses_what_is_no_event():
+    with pytest.raises(TypeError, match="not dict"):
+        dumps(USAGE)
+
+
+@pytest.mark.parametrize("number", [2**64, -(10**30)])
+def test_integers_beyond_64_bits_keep_every_digit(number):
+    assert f'"value":{number}'.encode() in dumps(loads(with_result(str(number))))
+
+
+def test_digits_below_a_microsecond_are_dropped():
+    event = parse(USAGE | {"observed_at": "2026-05-17T12:00:00.123456789Z"})
+    assert to_dict(event)["observed_at"] == "2026-05-17T12:00:00.123456Z"
+
+
+def test_free_form_values_nest_to_the_stated_depth():
+    deepest = with_result("[" * 180 + "]" * 180)
+    assert json.loads(dumps(loads(deepest))) == json.loads(deepest)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "not valid JSON: EOF"),
+        (b'{"a": 1,}', "not valid JSON: trailing comma at column 9"),
+        (b"[]", "must be a JSON object"),
+        (b'{"a": "\xff"}', "not valid UTF-8"),
+        (b"\xef\xbb\xbf{}", "byte order mark"),
+        ('{"a": "\ud800"}', "not valid UTF-8"),
+        (with_result(r'"\ud800"'), "not valid JSON"),
+        (with_result("NaN"), "result.value must be free of NaN"),
+        (with_result('[{"a": -Infinity}]'), "result.value must be free of NaN"),
+        (with_result("1e400"), "result.value must be free of NaN and infinity"),
+        (with_result("[" * 181 + "]" * 181), "nested at most 180 levels"),
+        (b"[" * 100_000, "nested more than 200 levels"),
+        (
+            json.dumps(AGENT | {"timestamp": "2016-12-31T23:59:60Z"}),
+            "timestamp must be a date-time",
+        ),
+        (
+            json.dumps(AGENT | {"timestamp": "0000-01-01T00:00:00Z"}),
+            "timestamp must be a date-time",
+        ),
+    ],
+    ids=range(14),
+)
+def test_a_refusal_is_a_value_error_that_names_the_cause(data, message):
+    with pytest.raises(InvalidEventError, match=message) as refusal:
+        loads(data)
+    assert isinstance(refusal.value, ValueError)

@@ -1,0 +1,97 @@
+"""A program written against a release keeps working: names may be added, never taken away."""
+
+import subprocess
+import sys
+from inspect import Parameter, signature
+from operator import attrgetter
+
+import pytest
+
+import agent_events
+import agent_events.langchain
+import agent_events.otel
+
+HAND_WRITTEN = {
+    *("dumps", "loads", "parse", "to_dict", "Event", "JsonValue", "InvalidEventError"),
+    *("JsonlSink", "read_events", "Sink"),
+    *("UsageRecorder", "ModelRecorder", "Call", "usage_context", "UsageFields"),
+    *("AgentRecorder", "TaskSpan", "ToolSpan", "LlmSpan"),
+}
+RELEASED_MODELS = {
+    *("UsageEvent", "ConfirmedUsageEvent", "UnknownUsageEvent", "Scope"),
+    *("AgentEvent", "AgentEventData", "Metadata", "EventType", "StrategyType", "Severity"),
+    *("TaskInfo", "StrategyInfo", "PromptInfo", "ReasoningInfo", "ToolInfo", "LlmInfo"),
+    *("ContextInfo", "MemoryInfo", "ReflectionInfo", "Metrics", "AlternativeTool"),
+    *("ContextFactor", "ContextHistoryEntry", "DecisionMetrics", "MatchedPattern"),
+    *("ToolHistoryEntry", "UserPreference"),
+}
+PARAMETERS = {
+    "dumps": "event",
+    "loads": "data",
+    "parse": "mapping",
+    "to_dict": "event",
+    "read_events": "path *on_invalid",
+    "JsonlSink": "target *fsync",
+    "JsonlSink.close": "self",
+    "usage_context": "fields",
+    "UsageRecorder": "*sink *on_error fields",
+    "UsageRecorder.model": "self fields",
+    "ModelRecorder.confirmed": "self fields",
+    "ModelRecorder.unknown": "self fields",
+    "ModelRecorder.record": "self response fields",
+    "ModelRecorder.call": "self fields",
+    "Call.observe": "self response",
+    "AgentRecorder": "*sink *on_error *capture_tool_data fields",
+    "AgentRecorder.emit": "self event_type *parent fields",
+    "AgentRecorder.task": "self description *parent fields",
+    "AgentRecorder.tool": "self name *arguments *parent fields",
+    "AgentRecorder.llm": "self model *prompt_info *parent fields",
+    "ToolSpan.set_result": "self value",
+    "LlmSpan.observe": "self response",
+    "langchain.UsageCallbackHandler": "recorder fields_from_metadata *max_open_runs",
+    "langchain.UsageCallbackHandler.flush": "self",
+    "otel.OtelSink": "logger_provider",
+}
+
+
+def test_the_public_names_are_pinned():
+    generated = set(agent_events.models.__all__)
+    assert generated >= RELEASED_MODELS
+    assert set(agent_events.__all__) - generated == HAND_WRITTEN
+    assert all(getattr(agent_events, name) for name in agent_events.__all__)
+    assert set(dir(agent_events)) >= set(agent_events.__all__)
+    assert not hasattr(agent_events, "UsageRecorders")
+    assert agent_events.langchain.__all__ == ["UsageCallbackHandler"]
+    assert agent_events.otel.__all__ == ["OtelSink"]
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_the_parameters_are_pinned(name):
+    parameters = signature(attrgetter(name)(agent_events)).parameters.values()
+    spelt = ["*" * (p.kind is Parameter.KEYWORD_ONLY) + p.name for p in parameters]
+    assert spelt == PARAMETERS[name].split()
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+
+
+def test_no_optional_package_is_imported():
+    modules = python("from agent_events import *; import sys; print(*sys.modules)").stdout.split()
+    optional = {"rich", "langchain_core", "opentelemetry", "openai", "anthropic", "jsonschema_rs"}
+    assert "agent_events.recording" in modules
+    assert not optional.intersection(modules)
+
+
+@pytest.mark.parametrize(
+    ("extra", "package", "use"),
+    [
+        ("cli", "rich", "from agent_events.cli import main; sys.exit(main(['validate', '-']))"),
+        ("langchain", "langchain_core", "import agent_events.langchain"),
+        ("otel", "opentelemetry", "import agent_events.otel"),
+    ],
+)
+def test_a_missing_extra_is_named(extra, package, use):
+    result = python(f"import sys; sys.modules[{package!r}] = None; {use}")
+    assert result.returncode
+    assert f"agent-events[{extra}]" in result.stderr.splitlines()[-1]
