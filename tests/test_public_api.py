@@ -95,3 +95,8 @@ def test_a_missing_extra_is_named(extra, package, use):
     result = python(f"import sys; sys.modules[{package!r}] = None; {use}")
     assert result.returncode
     assert f"agent-events[{extra}]" in result.stderr.splitlines()[-1]
+
+
+def test_importing_builds_no_validator():
+    built = "[n for n in a.__all__ if getattr(getattr(a, n), '__pydantic_complete__', False)]"
+    assert python(f"import agent_events as a; print({built})").stdout == "[]\n"

@@ -7,6 +7,7 @@ from agent_events import AgentEvent, UsageEvent, dumps, parse
 from tests.samples import AGENT, UNKNOWN_USAGE, USAGE, is_schema_valid, schema
 from tests.strategies import EDGE_VALUES, REMOVED, changed, places
 
+pytestmark = pytest.mark.filterwarnings("error")
 app = FastAPI()
 
 

@@ -37,6 +37,15 @@ class BuiltOnFirstUse(BaseModel, metaclass=_FrozenMetaclass):
 
     model_config = ConfigDict(defer_build=True)
 
+    def __init_subclass__(cls, **config: Any) -> None:
+        super().__init_subclass__(**config)
+        cls.model_config["defer_build"] = True
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **config: Any) -> None:
+        # If it stayed set, FastAPI's adapter would wait too, and warn on the first request.
+        del cls.model_config["defer_build"]
+
     @classmethod
     def model_rebuild(cls, **options: Any) -> bool | None:
         # Before Pydantic 2.14, threads that first use a deferred model together can corrupt it.
@@ -84,7 +93,8 @@ class Model(BuiltOnFirstUse):
         return cls(**values)
 
     @classmethod
-    def __pydantic_init_subclass__(cls) -> None:  # type: ignore[override]
+    def __pydantic_init_subclass__(cls, **config: Any) -> None:
+        super().__pydantic_init_subclass__(**config)
         cls.__layout__ = Layout(cls.model_fields)
 
     @classmethod

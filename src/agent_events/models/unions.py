@@ -60,6 +60,7 @@ class TaggedUnion(BuiltOnFirstUse, metaclass=_UnionMetaclass):
     __members__: ClassVar[Mapping[str, type[Model]]] = {}
 
     def __init_subclass__(cls, *, tag: str, members: Iterable[type[Model]]) -> None:
+        super().__init_subclass__()
         cls.__tag__, cls.__members__ = tag, Tagged(tag).by_value(members)
 
     @classmethod
