@@ -11,8 +11,6 @@ class EmbeddingsReader(Reader):
     def read(self, body: Fields) -> None:
         self.identify(body.get("model"), body.get("id"))
         usage = fields(body.get("usage"))
-        total = usage.get("total_tokens")
-        input_tokens = count(usage.get("prompt_tokens")) or count(
-            total
-        )  # Voyage sends the total alone
+        total = usage.get("total_tokens")  # Voyage sends nothing else
+        input_tokens = count(usage.get("prompt_tokens")) or count(total)
         self.counts, self.is_final = make_counts(input_tokens, 0, total=detail(total)), True

@@ -67,10 +67,10 @@ class _Capture:
             self._ancestors.pop()
 
     def _convert(self, value: Any) -> JsonValue:
-        if isinstance(value, (dict, Mapping)):
-            return self._object(value.items())
         if isinstance(value, (list, tuple, deque)):
             return self._array(value)
+        if isinstance(value, (dict, Mapping)):
+            return self._object(value.items())
         if isinstance(value, Set):
             return self._array(sorted(value, key=repr))  # so that equal sets are written alike
         if isinstance(value, BaseModel):

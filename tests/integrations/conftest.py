@@ -1,0 +1,67 @@
+"""A loopback server in the providers' formats. The requested model's name picks its mischief."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
+
+import pytest
+
+from tests.integrations import wire
+
+ROUTES = {
+    "completions": (wire.chat, wire.chat_stream),
+    "responses": (wire.response, wire.response_stream),
+    "messages": (wire.message, wire.message_stream),
+    "embeddings": (wire.embeddings, None),
+}
+
+
+class Provider(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["content-length"]))
+        self.server.requests.append(body)
+        if self.path.endswith("/logs"):
+            return self.answer(200, "application/x-protobuf", [])
+        request = json.loads(body)
+        whole, stream = ROUTES[self.path.rpartition("/")[2]]
+        if request["model"] == "fails":
+            self.answer(500, "application/json", ['{"error": {"message": "overloaded"}}'])
+        elif request.get("stream"):
+            chunks = islice(stream(request), 2 if request["model"] in ("hangs", "cut") else None)
+            self.answer(200, "text/event-stream", map(server_sent_event, chunks))
+        elif request["model"] != "hangs":
+            self.answer(200, "application/json", [json.dumps(whole(request))])
+        if request["model"] == "hangs":
+            self.server.is_hanging.set()
+            self.server.is_done.wait(30)
+        return None
+
+    def answer(self, status, content_type, pieces):
+        self.send_response(status)
+        self.send_header("content-type", content_type)
+        self.send_header("x-request-id", "req_http")
+        self.send_header("request-id", "req_http")
+        self.end_headers()
+        self.wfile.write("".join(pieces).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+def server_sent_event(chunk):
+    name = f"event: {chunk['type']}\n" if "type" in chunk else ""
+    return f"{name}data: {json.dumps(chunk)}\n\n"
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.options = {"base_url": server.url, "api_key": "unused", "max_retries": 0}
+        server.requests = []
+        server.is_hanging, server.is_done = threading.Event(), threading.Event()
+        threading.Thread(target=server.serve_forever, args=[0.005]).start()
+        yield server
+        server.is_done.set()
+        server.shutdown()
