@@ -3,7 +3,15 @@
 import jsonschema_rs
 
 from codegen import patterns
-from codegen.document import ANNOTATIONS, DEFINITIONS, Document, Json, join, map_subschemas
+from codegen.document import (
+    ANNOTATIONS,
+    DEFINITIONS,
+    DEPENDENCIES,
+    Document,
+    Json,
+    join,
+    map_subschemas,
+)
 from codegen.refusal import RefusalError
 
 KEYWORDS_BY_TYPE = {
@@ -12,13 +20,7 @@ KEYWORDS_BY_TYPE = {
     "array": ("items", "contains", "minItems", "maxItems", "uniqueItems"),
     "object": (
         *("properties", "required", "additionalProperties", "patternProperties", "propertyNames"),
-        *(
-            "minProperties",
-            "maxProperties",
-            "dependencies",
-            "dependentRequired",
-            "dependentSchemas",
-        ),
+        *("minProperties", "maxProperties", *DEPENDENCIES),
     ),
 }
 SUPPORTED = frozenset(
@@ -32,6 +34,7 @@ _IGNORED_BY_DRAFT = {
     _DRAFT_7: {"dependentRequired": "dependencies", "dependentSchemas": "dependencies"},
     "https://json-schema.org/draft/2020-12/schema": {"dependencies": "dependentRequired"},
 }
+_UUID = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
 _SUPPORTED_LIST = "docs/schemas.md lists what is supported"
 
 
@@ -90,6 +93,8 @@ class _Audit:
             return "has no effect without an `if` beside it"
         if keyword == "format" and value not in FORMATS:
             return f"{value!r} is not one of {', '.join(FORMATS)}; write it as a pattern"
+        if keyword == "format" and value == "uuid" and self._draft == _DRAFT_7:
+            return f"draft-07 has no 'uuid', so validators skip it; use the pattern {_UUID}"
         if keyword == "items" and isinstance(value, list):
             return "tuples are not supported; use an object"
         if keyword in ("pattern", "patternProperties"):

@@ -12,6 +12,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 SCHEMA_FILES = {"usage": "usage-event-v1.schema.json", "agent": "agent-event.schema.json"}
 
 NOON = "2026-05-17T12:00:00.250000Z"
+RECORDER = {"deployment_id": "eu-1", "workspace_id": "library"}
 MODEL = {
     "provider_profile_id": "acme-eu",
     "provider_adapter": "anthropic",
@@ -96,9 +97,7 @@ def is_schema_valid(document):
 
 
 def make_recorder(sink=None, **options):
-    return UsageRecorder(
-        **{"deployment_id": "eu-1", "workspace_id": "library", **options}, sink=sink
-    )
+    return UsageRecorder(**RECORDER | options, sink=sink)
 
 
 def make_model(sink=None, **options):
