@@ -38,6 +38,9 @@ class Type:
         return tuple(time._replace(path=(key, *time.path)) for time in self.times)
 
 
+NULL_TYPE = Type(NULL, "null", is_nullable=True, constant="None")
+
+
 @dataclass(frozen=True)
 class Field:
     name: str

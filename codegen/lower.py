@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from codegen import shapes, source
-from codegen.definitions import ANY_KEY, NULL, Alias, Class, Field, Module, Type, named
+from codegen import choices, shapes, source
+from codegen.definitions import ANY_KEY, NULL_TYPE, Alias, Class, Field, Module, Type, named
 from codegen.document import SYNTHETIC, Document, Json, Part, join, values_of, without
 from codegen.messages import meaning
 from codegen.names import Place, TypeNames, field_names, pascal_case
@@ -12,7 +12,6 @@ from codegen.rules import rules_for
 from codegen.scalars import SCALARS, Draft
 from codegen.settings import Target
 
-_NULL_TYPE = Type(NULL, "null", is_nullable=True, constant="None")
 _STRING = Part(SYNTHETIC, {"type": "string"})
 _Identity = frozenset[tuple[str, str]]
 
@@ -41,7 +40,7 @@ class Lowering:
         identity = _identity(parts)
         if identity not in self._lowered:
             name, pointer = self._definitions.get(identity, ("", SYNTHETIC))
-            released = self._released_name(place.path) or self._released_name(("$defs", name))
+            released = self.released_name(place.path) or self.released_name(("$defs", name))
             if name and not released:
                 place = place.renamed(pascal_case(name))
                 released = self.names.claim(replace(place, owner=self.target.root))
@@ -49,7 +48,7 @@ class Lowering:
                 parts, replace(place, reserved_name=released or place.reserved_name)
             )
             if lowered and released and released not in self.module.definitions:
-                lowered = self._define(Alias(released, lowered.hint), lowered, pointer)
+                lowered = self.define(Alias(released, lowered.hint), lowered, pointer)
             self._lowered[identity] = lowered
         return self._lowered[identity]
 
@@ -94,7 +93,7 @@ class Lowering:
         values = shapes.listed_values(self.document, parts)
         if values is not None and all(isinstance(v, str | int | None) for v in values):
             return self._literal(values, place, parts)
-        if choice := self._choice(parts, place):
+        if choice := choices.lower_choice(self, parts, place):
             return choice
         kinds = shapes.kinds(self.document, parts)
         if kinds == set(shapes.KINDS):
@@ -106,15 +105,14 @@ class Lowering:
         ]
         if "fraction" in kinds:
             types = [*(name for name in types if name != "integer"), "number"]
+        count = len(kinds - {"fraction"})
         members = [
-            self._single(
-                parts, name, self._member_place(place, name, len(types), len(kinds - {"fraction"}))
-            )
+            self._single(parts, name, choices.member_place(place, name, len(types), count))
             for name in types
         ]
         if "null" in kinds and self.document.accepts(parts, None):
-            members.append(_NULL_TYPE)
-        return self._union(members, place)
+            members.append(NULL_TYPE)
+        return choices.union(self, members, place)
 
     def _single(self, parts: list[Part], json_type: str, place: Place) -> Type:
         own = shapes.for_type(parts, "number" if json_type == "integer" else json_type)
@@ -125,7 +123,7 @@ class Lowering:
         elif json_type == "array":
             draft = self._array(own, place)
         elif any(values_of("properties", own)):
-            model = self.model(own, place, self._claim(place))
+            model = self.model(own, place, self.claim(place))
             self.module.definitions[model.name] = model
             return Type(named(model.name), times=model.times)
         else:
@@ -170,96 +168,27 @@ class Lowering:
 
     def _literal(self, values: list[Json], place: Place, parts: list[Part]) -> Type | None:
         listed = [value for value in values if value is not None]
-        members = [_NULL_TYPE] if None in values else []
+        members = [NULL_TYPE] if None in values else []
         if listed:
             constant = source.literal(listed[0]) if len(listed) == 1 else None
             literal = Type({"enum": listed}, meaning({"enum": listed}), constant=constant)
             markers = () if all(isinstance(value, str) for value in listed) else ("ExactLiteral()",)
             if markers or not constant:
                 is_public = not constant and place.path != (self.target.tag,)
-                alias = Alias(self._claim(place), literal.hint, markers, is_public=is_public)
-                literal = self._define(alias, literal, parts[0].pointer)
+                alias = Alias(self.claim(place), literal.hint, markers, is_public=is_public)
+                literal = self.define(alias, literal, parts[0].pointer)
             members.insert(0, literal)
-        return self._union(members, place)
+        return choices.union(self, members, place)
 
-    def _choice(self, parts: list[Part], place: Place) -> Type | None:
-        """A union for an `anyOf` or `oneOf` whose branches differ in type or by a tag."""
-        for part in parts:
-            for keyword in sorted(part.keywords.keys() & {"anyOf", "oneOf"}):
-                rest = without(
-                    other.without(keyword) if other is part else other for other in parts
-                )
-                options = [
-                    rest + branch for branch in shapes.branches(self.document, part, keyword)
-                ]
-                if union := self._disjoint_union(options, place):
-                    return union
-        return None
-
-    def _disjoint_union(self, options: list[list[Part]], place: Place) -> Type | None:
-        live = [(o, kinds) for o in options if (kinds := shapes.kinds(self.document, o))]
-        objects = [option for option, kinds in live if kinds == {"object"}]
-        # A released class stays a class: its choice becomes a rule.
-        can_tag = len(objects) > 1 and not self._released_name(place.path)
-        tag = shapes.find_tag(self.document, objects) if can_tag else None
-        others = [(option, kinds) for option, kinds in live if not (tag and option in objects)]
-        if not shapes.are_disjoint([kinds for _, kinds in others] + [{"object"}] * bool(tag)):
-            return None
-
-        non_null = sum(kinds != {"null"} for _, kinds in others) + bool(tag)
-        inner = replace(place, path=(*place.path, "|")) if non_null > 1 else place
-        members = []
-        if tag:
-            members.append(self._tagged_union(objects, *tag, place))
-        for option, kinds in others:
-            option_place = self._member_place(inner, max(kinds), non_null, len(live))
-            members += filter(None, [self.lower(option, option_place)])
-        return self._union(members, place)
-
-    def _tagged_union(
-        self, objects: list[list[Part]], key: str, tags: list[str], place: Place
-    ) -> Type:
-        models = []
-        for parts, tag in zip(objects, tags, strict=True):
-            wanted = self._definitions.get(_identity(parts), (f"{pascal_case(tag)}{place.name}",))[
-                0
-            ]
-            name = self.names.claim(place.renamed(pascal_case(wanted)))
-            models.append(self.model(shapes.for_type(_distinct(parts), "object"), place, name))
-            self.module.definitions[name] = models[-1]
-            self._lowered[_identity(parts)] = Type(named(name), times=models[-1].times)
-        tag_names = {f.name for model in models for f in model.fields if f.key == key}
-        if len(tag_names) > 1:
-            raise RefusalError(
-                objects[0][-1].pointer, "oneOf", f"another key is spelt like the tag {key!r}"
-            )
-        hint = {"anyOf": [named(model.name) for model in models]}
-        union = Type(hint, times=tuple(time for model in models for time in model.times))
-        alias = Alias(
-            self._claim(place), hint, (source.call("Tagged", *tag_names),), is_public=True
-        )
-        return self._define(alias, union, SYNTHETIC)
-
-    def _union(self, members: list[Type], place: Place) -> Type | None:
-        if len(members) < 2:
-            return members[0] if members else None
-        non_null = [member for member in members if member != _NULL_TYPE]
-        union = Type(
-            {"anyOf": [member.hint for member in members]},
-            " or ".join(m.meaning for m in members) if all(m.meaning for m in members) else "",
-            is_nullable=any(member.is_nullable for member in members),
-            times=tuple(time for member in members for time in member.times),
-        )
-        if len(non_null) == 1 or not union.meaning:
-            return union
-        # One error for the union, instead of one for each member.
-        explain = source.call("Explain", f"Input should be {union.meaning}")
-        return self._define(Alias(self._claim(place), union.hint, (explain,)), union, SYNTHETIC)
-
-    def _member_place(self, place: Place, kind: str, non_null: int, members: int) -> Place:
-        """A member gives way where its union needs the name. A nullable class keeps it."""
-        needs_name = non_null > 1 or (place.reserved_name and members > 1 and kind != "object")
-        return place.renamed(place.name + pascal_case(kind)) if needs_name else place
+    def tagged_member(self, parts: list[Part], tag: str, place: Place) -> Class:
+        """Add the class for one branch of a tagged union, named for its definition or its tag."""
+        identity = _identity(parts)
+        wanted, _ = self._definitions.get(identity, (pascal_case(tag) + place.name, SYNTHETIC))
+        name = self.names.claim(place.renamed(pascal_case(wanted)))
+        model = self.model(shapes.for_type(_distinct(parts), "object"), place, name)
+        self.module.definitions[name] = model
+        self._lowered[identity] = Type(named(name), times=model.times)
+        return model
 
     def _finish(self, draft: Draft, place: Place, parts: list[Part]) -> Type:
         rules = rules_for(self.document, draft.leftover, draft.type.times)
@@ -267,10 +196,10 @@ class Lowering:
         if not markers:
             return draft.type
         is_nullable = draft.type.is_nullable and self.document.accepts(parts, None)
-        alias = Alias(self._claim(place), draft.type.hint, markers)
-        return self._define(alias, replace(draft.type, is_nullable=is_nullable), parts[0].pointer)
+        alias = Alias(self.claim(place), draft.type.hint, markers)
+        return self.define(alias, replace(draft.type, is_nullable=is_nullable), parts[0].pointer)
 
-    def _define(self, alias: Alias, aliased: Type, pointer: str) -> Type:
+    def define(self, alias: Alias, aliased: Type, pointer: str) -> Type:
         is_definition = any(pointer == known for _, known in self._definitions.values())
         description = self.document.description(pointer) if is_definition else ""
         is_public = alias.is_public or alias.name in self.target.names.values()
@@ -279,12 +208,12 @@ class Lowering:
         )
         return replace(aliased, hint=named(alias.name))
 
-    def _claim(self, place: Place) -> str:
+    def claim(self, place: Place) -> str:
         if place.reserved_name and place.reserved_name not in self.module.definitions:
             return place.reserved_name
         return self.names.claim(place)
 
-    def _released_name(self, path: tuple[str, ...]) -> str | None:
+    def released_name(self, path: tuple[str, ...]) -> str | None:
         return self.target.names.get("/".join(path))
 
     def _description(self, parts: list[Part]) -> str:

@@ -27,20 +27,16 @@ def read_events(
     if isinstance(path, TextIOBase):
         raise TypeError("read_events needs a binary stream, such as sys.stdin.buffer")
     with ExitStack() as opened:
+        stream: IO[bytes]
         if isinstance(path, (str, os.PathLike)):
-            name, stream = (
-                os.fspath(path),
-                cast("IO[bytes]", opened.enter_context(Path(path).open("rb"))),
-            )
+            name, stream = os.fspath(path), opened.enter_context(Path(path).open("rb"))
         else:
             name, stream = str(getattr(path, "name", "") or "<stream>"), path
         if name.lower().endswith(".gz"):
             import gzip  # slow to import, and most logs are plain
 
             if not isinstance(stream, gzip.GzipFile):
-                stream = cast(
-                    "IO[bytes]", opened.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))
-                )
+                stream = cast("IO[bytes]", opened.enter_context(gzip.open(stream)))
         is_document = name.lower().removesuffix(".gz").endswith(".json")
 
         for line, record in split_document(stream) if is_document else split_lines(stream):

@@ -14,20 +14,20 @@ class BedrockReader(Reader):
         usage = _usage(body)
         if usage.get("inputTokens") is None:
             return
-        read = count(
-            usage.get("cacheReadInputTokens") or usage.get("cacheReadInputTokenCount") or 0
-        )
-        written = count(
-            usage.get("cacheWriteInputTokens") or usage.get("cacheWriteInputTokenCount") or 0
-        )
+        read, written = _cached(usage, "cacheRead"), _cached(usage, "cacheWrite")
         self.is_final = True
         self.counts = make_counts(
             plus(count(usage.get("inputTokens")), read, written),
             count(usage.get("outputTokens")),
             total=detail(usage.get("totalTokens")),
-            cache_read=read or detail(usage.get("cacheReadInputTokens")),
-            cache_creation=written or detail(usage.get("cacheWriteInputTokens")),
+            cache_read=read,
+            cache_creation=written,
         )
+
+
+def _cached(usage: Fields, prefix: str) -> int | None:
+    # A raw body may repeat the count under a second name.
+    return detail(*(count(usage.get(prefix + name)) for name in ("InputTokens", "InputTokenCount")))
 
 
 def _usage(body: Fields) -> Fields:
