@@ -10,6 +10,7 @@ import jsonschema_rs
 import pytest
 
 from tests.codegen import edits
+from tests.manual import SCHEMA_PAGE, blocks
 from tests.samples import AGENT, MODEL, PROJECT, RECORDER, SCHEMA_FILES, USAGE, schema
 from tests.test_exactness import comparable
 
@@ -162,3 +163,13 @@ def test_a_refusal_names_the_place_and_changes_no_file(tmp_path):
         "the models cannot enforce this keyword; docs/schemas.md lists what is supported",
         "No file was changed.",
     ]
+
+
+def test_the_manuals_walk_through(tmp_path):
+    [(_, diff), (_, program)] = blocks(SCHEMA_PAGE)
+    lines = diff.splitlines(keepends=True)
+    before, after = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+    copy, file = Copy(tmp_path), tmp_path / "schemas" / SCHEMA_FILES["usage"]
+    file.write_text(file.read_text().replace(before, after))
+    assert copy.python("-m", "codegen").returncode == 0
+    assert copy.python("-c", program).returncode == 0
