@@ -24,11 +24,13 @@ _START_UP = {
 
 
 def start_up_jobs(folder):
+    # Every contestant starts from cached bytecode, as an installed package does.
+    cached = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+
     def microseconds(code):
         timed = f"from time import perf_counter as now\nstart = now()\n{code}\nprint(now() - start)"
-        return lambda: (
-            float(subprocess.check_output([sys.executable, "-c", timed], cwd=folder)) * 1e6
-        )
+        command, environment = [sys.executable, "-c", timed], os.environ | cached
+        return lambda: float(subprocess.check_output(command, cwd=folder, env=environment)) * 1e6
 
     return {
         job: {name: microseconds(code) for name, code in programs.items()}
