@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test lint generate bench
+.PHONY: help demo test oldest lint generate bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -12,6 +12,11 @@ demo: .venv/cli-installed ## Record an agent run to a log, then total it and dra
 
 test: .venv/dev-installed ## Run the tests
 	$(BIN)/python -m pytest -q
+
+oldest: .venv/dev-installed ## Run the models' tests on the oldest supported pydantic and orjson
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-warn-conflicts \
+		--upgrade --target .venv/oldest pydantic==2.13.3 orjson==3.11.8
+	PYTHONPATH=.venv/oldest $(BIN)/python -m pytest -q tests/test_*.py tests/models tests/recording
 
 lint: .venv/dev-installed ## Run ruff and mypy, and check that the models match the schemas
 	$(BIN)/ruff check .

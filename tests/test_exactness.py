@@ -82,3 +82,8 @@ def test_every_edge_value_in_every_place_gets_the_schemas_verdict(document):
     for path in places(document):
         for value in [REMOVED, *EDGE_VALUES]:
             assert_exact(changed(document, path, value))
+
+
+@pytest.mark.parametrize("value", [None, "x", 7])
+def test_an_undeclared_key_spelt_like_a_python_name_is_kept(value):
+    assert_exact(changed(AGENT | {"event_id": value}, ["data", "toolInfo", "tool_name"], value))

@@ -115,8 +115,9 @@ def test_a_cancelled_stream_is_unknown(make_llm, events, adapter):
 
 
 @every_adapter
-def test_a_cancelled_request_is_unknown(make_llm, server, events, adapter):
+def test_a_cancelled_request_is_unknown(make_llm, server, handler, events, adapter):
     cancel_once_hanging(server, make_llm("hangs", adapter).ainvoke("?"))
+    handler.flush()  # langchain-core 1.4 fires no hook here
     assert all_counts(events) == [UNKNOWN]
 
 

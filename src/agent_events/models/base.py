@@ -1,13 +1,14 @@
 """The base of every generated model: frozen, short to construct and strict on the wire."""
 
 import operator
+import re
 import threading
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import VERSION, BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
@@ -26,6 +27,9 @@ else:
 
 # Any length limit makes Pydantic refuse lone surrogates.
 EXACT = ConfigDict(strict=True, str_min_length=0)
+
+# These versions skip a JSON key that is spelt like a field's Python name, such as `tool_name`.
+_JSON_DROPS_PYTHON_NAMES = [int(part) for part in re.findall(r"\d+", VERSION)[:3]] < [2, 14, 2]
 
 _ABSENT = object()
 _is_none = partial(operator.is_, None)
@@ -114,6 +118,9 @@ class Model(BuiltOnFirstUse):
         if cls.model_config.get("extra") == "allow":
             fields["extras_keys_schema"] = core_schema.str_schema()
             fields["extras_schema"] = JSON_VALUE_SCHEMA
+        if _JSON_DROPS_PYTHON_NAMES and cls.__layout__.renames and model["schema"] is fields:
+            # Any step before the fields hands them a dict, from which nothing is dropped.
+            model["schema"] = core_schema.no_info_before_validator_function(_unchanged, fields)
         if cls.__rules__ or cls.__layout__.written_when_given:
             model["post_init"] = Model._finish.__name__
         if cls.__layout__.written_when_given:
@@ -182,6 +189,10 @@ class OpenModel(Model):
     """An object that keeps the undeclared keys of outside data, in `model_extra`."""
 
     model_config = ConfigDict(extra="allow")
+
+
+def _unchanged(value: object) -> object:
+    return value
 
 
 def wire_items(model: Model) -> dict[str, object]:

@@ -50,7 +50,6 @@ class Layout:
 
         # The generator gives every required nullable field the default None.
         self.never_writes_null = not self.written_when_given and None not in self.defaults.values()
-        self.is_verbatim = not (self.omitted_when_none or self.written_when_given) and all(
-            name == wire_name for name, wire_name in self.wire_names.items()
-        )
+        self.renames = any(name != wire_name for name, wire_name in self.wire_names.items())
+        self.is_verbatim = not (self.renames or self.omitted_when_none or self.written_when_given)
         """Whether every field is always written, under its own name."""
