@@ -3,6 +3,7 @@
 import copy
 from datetime import UTC, timedelta, timezone
 
+import jsonschema_rs
 from hypothesis import strategies as st
 
 from tests.samples import schema
@@ -32,7 +33,15 @@ ODD_KEYS = ["extra", "", "event_id", "tool_name", "task_info", "model_config", "
 
 
 def values(node, root):
-    """Values that satisfy one node of the project's schemas, apart from `if`/`then` rules."""
+    """Values that satisfy one node of a schema, also after an edit that `_candidates` knows nothing of."""
+    alone = {"$schema": root["$schema"], "$defs": root["$defs"], "allOf": [node]}
+    is_valid = jsonschema_rs.validator_for(alone, validate_formats=True).is_valid
+    if (candidates := _candidates(node, root)) is not None:
+        return candidates.filter(is_valid)
+    return st.one_of([st.just(value) for value in EDGE_VALUES if is_valid(value)])
+
+
+def _candidates(node, root):
     match node:
         case {"$ref": reference}:
             return values(root["$defs"][reference.rpartition("/")[2]], root)
@@ -45,6 +54,8 @@ def values(node, root):
         case {"format": "date-time"}:
             zones = st.just(UTC) if "pattern" in node else ZONES
             return st.datetimes(timezones=zones).map(lambda t: t.isoformat().replace("+00:00", "Z"))
+        case {"pattern": _} if "minLength" not in node:
+            return None
         case {"minLength": shortest}:
             return st.text(PRINTABLE, min_size=shortest, max_size=12)
         case {"type": "string"}:
@@ -58,8 +69,8 @@ def values(node, root):
             return st.booleans()
         case {"type": "null"}:
             return st.none()
-        case {"type": "array"}:
-            return st.lists(values(node["items"], root), max_size=2)
+        case {"items": items}:
+            return st.lists(values(items, root), max_size=2)
         case {"properties": properties}:
             optional = {key: values(member, root) for key, member in properties.items()}
             required = {key: optional.pop(key) for key in node.get("required", ())}
@@ -70,14 +81,14 @@ def values(node, root):
             return st.dictionaries(values(keys, root), values(members, root), max_size=3)
         case {"type": "object"}:
             return st.dictionaries(st.text(max_size=4), FREE_FORM, max_size=3)
-    raise NotImplementedError(f"teach tests/strategies.py to draw {node}")
+    return None
 
 
 def usage_documents():
     root = schema("usage")
     variants = (
         root["properties"] | rule["if"]["properties"] | rule["then"]["properties"]
-        for rule in root["allOf"]
+        for rule in root["allOf"][:2]  # the rules of the two released statuses
     )
     return st.one_of([values(root | {"properties": variant}, root) for variant in variants])
 

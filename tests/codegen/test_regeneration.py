@@ -170,6 +170,7 @@ def test_the_manuals_walk_through(tmp_path):
     lines = diff.splitlines(keepends=True)
     before, after = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
     copy, file = Copy(tmp_path), tmp_path / "schemas" / SCHEMA_FILES["usage"]
-    file.write_text(file.read_text().replace(before, after))
+    if "region" not in schema("usage")["properties"]:  # else a reader has followed the page
+        file.write_text(file.read_text().replace(before, after))
     assert copy.python("-m", "codegen").returncode == 0
     assert copy.python("-c", program).returncode == 0
