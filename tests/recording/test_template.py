@@ -3,6 +3,7 @@
 import json
 import pickle
 from datetime import UTC, datetime
+from typing import Annotated
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from agent_events import ConfirmedUsageEvent, UnknownUsageEvent, dumps, parse
+from agent_events.models.keys import OptionalKey
 from agent_events.models.usage_keywords import ConfirmedKeywords, ModelKeywords
 from agent_events.recording.template import EventTemplate
 from tests.samples import USAGE, is_schema_valid, make_recorder
@@ -49,6 +51,25 @@ def test_a_template_gives_what_the_constructor_gives(first, second, data):
         assert outcome(lambda fields=fields: template.build(fields)) == expected
 
 
+class WithOptionalFields(ConfirmedUsageEvent):
+    """As a schema edit would make it."""
+
+    zone: Annotated[str | None, OptionalKey("zone")] = None
+    cost_centre: Annotated[str | None, OptionalKey("costCentre", nullable=True)] = None
+
+
+OPTIONAL_FIELDS = st.dictionaries(
+    st.sampled_from(["zone", "cost_centre", "costCentre"]), st.sampled_from(["eu", None, 7])
+)
+
+
+@given(OPTIONAL_FIELDS, OPTIONAL_FIELDS)
+def test_it_does_so_with_optional_fields_too(shared, own):
+    expected = outcome(lambda: WithOptionalFields(**USAGE | shared | own))
+    assert outcome(lambda: EventTemplate(WithOptionalFields, USAGE | shared).build(own)) == expected
+
+
+@pytest.mark.skipif(bool(ConfirmedUsageEvent.__rules__), reason="a rule needs the whole event")
 def test_the_usual_call_takes_the_shortcut(model, monkeypatch):
     monkeypatch.setattr(ConfirmedUsageEvent, "__init__", lambda *_, **__: pytest.fail("slow path"))
     assert model.confirmed(input_tokens=1, output_tokens=2, observed_at=datetime.now(UTC))

@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar, get_args
 from pydantic import BaseModel, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from agent_events.models.base import EXACT, Model
+from agent_events.models.base import EXACT, ClosedModel, Model
 
 _Event = TypeVar("_Event", bound=Model)
 _Validate = Callable[[Mapping[str, object]], dict[str, object]]
+_Plan = tuple[_Validate, set[str]]
 
 _SLOTS = ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
 _set_values, _set_given, _set_extra, _set_private = (vars(BaseModel)[s].__set__ for s in _SLOTS)
@@ -21,17 +22,17 @@ class EventTemplate(Generic[_Event]):
 
     def __init__(self, model: type[_Event], shared: Mapping[str, object]) -> None:
         self._model, self._shared = model, shared
-        self._all_names = set(model.__layout__.wire_names)
         self._values: dict[str, object] = {}
-        self._validators: dict[tuple[str, ...], _Validate] = {}
+        self._plans: dict[tuple[str, ...], _Plan] = {}
 
     def build(self, fields: Mapping[str, object]) -> _Event:
         names = tuple(fields)
         try:
-            if validate := self._validators.get(names) or self._prepare(names):
+            if plan := self._plans.get(names) or self._prepare(names):
+                validate, given = plan
                 event = object.__new__(self._model)
                 _set_values(event, self._values | validate(fields))
-                _set_given(event, self._all_names)
+                _set_given(event, given)
                 _set_extra(event, None)
                 _set_private(event, None)
                 return event
@@ -39,16 +40,19 @@ class EventTemplate(Generic[_Event]):
             pass  # the constructor has the last word, and words the error
         return self._model(**{**self._shared, **fields})
 
-    def _prepare(self, names: tuple[str, ...]) -> _Validate | None:
-        """A validator for just these fields, if the shared values are all that they lack."""
-        shared = {**self._model.__layout__.defaults, **self._shared}
-        if not _fields_stand_alone(self._model) or {*shared, *names} != self._all_names:
+    def _prepare(self, names: tuple[str, ...]) -> _Plan | None:
+        """A validator for just these fields, if with the shared values they make an event."""
+        layout = self._model.__layout__
+        shared = {**layout.defaults, **self._shared}
+        given = {*shared, *names}
+        optional = layout.omitted_when_none | layout.written_when_given
+        if not _fields_stand_alone(self._model) or given | optional != set(layout.wire_names):
             return None
         if not self._values:
             checked = _validator(self._model, frozenset(shared))(shared)
-            self._values = dict.fromkeys(self._model.__layout__.wire_names) | checked
-        validate = self._validators[names] = _validator(self._model, frozenset(names))
-        return validate
+            self._values = dict.fromkeys(layout.wire_names) | checked
+        self._plans[names] = _validator(self._model, frozenset(names)), given
+        return self._plans[names]
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +67,7 @@ def _validator(model: type[Model], names: frozenset[str]) -> _Validate:
 def _fields_stand_alone(model: type[Model]) -> bool:
     """Whether validating each field is all that the constructor would do."""
     has_nested = any(_mentions_model(field.annotation) for field in model.model_fields.values())
-    return model.__layout__.is_verbatim and not model.__rules__ and not has_nested
+    return issubclass(model, ClosedModel) and not model.__rules__ and not has_nested
 
 
 def _mentions_model(annotation: object) -> bool:
