@@ -28,7 +28,8 @@ class Provider(BaseHTTPRequestHandler):
         if request["model"] == "fails":
             self.answer(500, "application/json", ['{"error": {"message": "overloaded"}}'])
         elif request.get("stream"):
-            chunks = islice(stream(request), 2 if request["model"] in ("hangs", "cut") else None)
+            is_cut = request["model"].endswith(("hangs", "cut"))
+            chunks = islice(stream(request), 2 if is_cut else None)
             self.answer(200, "text/event-stream", map(server_sent_event, chunks))
         elif request["model"] != "hangs":
             self.answer(200, "application/json", [json.dumps(whole(request))])

@@ -162,6 +162,12 @@ def test_running_totals_are_not_summed(make_llm, events):
     assert all_counts(events) == [RIGHT]
 
 
+def test_running_totals_of_a_cut_stream_are_unknown(make_llm, model, events):
+    with model.call() as call:
+        list(map(call.observe, make_llm("running-totals-cut").stream("?")))
+    assert all_counts(events) == [UNKNOWN, UNKNOWN]
+
+
 def test_a_closing_event_without_input_is_never_zero_input(make_llm, events):
     list(make_llm("output-only", "messages").stream("?"))
     assert all_counts(events) in ([RIGHT], [UNKNOWN])  # it depends on LangChain's version

@@ -34,7 +34,7 @@ def chat_stream(request):
             "completion_tokens": output_so_far,
             "total_tokens": 700 + output_so_far,
         }
-        usage = totals if request["model"] == "running-totals" else None
+        usage = totals if request["model"].startswith("running-totals") else None
         return {**_CHAT, "object": "chat.completion.chunk", "choices": [choice], "usage": usage}
 
     yield chunk({"role": "assistant", "content": "Te"}, None, 30)

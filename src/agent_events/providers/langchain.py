@@ -12,6 +12,7 @@ _TIERS = ("", "priority_", "flex_")  # OpenAI's service tier prefixes a detail's
 
 class LangChainReader(Reader):
     _has_ended = False
+    _ran_out = False  # LangChain's own mark, which a stream that was cut gets too
     _saw_running_totals = False
 
     def __init__(self) -> None:
@@ -28,9 +29,8 @@ class LangChainReader(Reader):
             return
         metadata = self._read_metadata(body)
         self._has_ended |= any(metadata.get(mark) for mark in _END_MARKS)
-        self._has_ended |= (
-            body.get("chunk_position") == "last" or metadata.get("status") == "completed"
-        )
+        self._has_ended |= metadata.get("status") == "completed"
+        self._ran_out |= body.get("chunk_position") == "last"
         if tokens := _flatten(fields(body.get("usage_metadata"))):
             # Chunks are meant to be added up, but one that repeats the input is a running total.
             if 0 < tokens["input_tokens"] == self._tokens["input_tokens"]:
@@ -38,11 +38,11 @@ class LangChainReader(Reader):
                 self._tokens.clear()
             self._tokens.update(tokens)
             self.counts = _counts(self._tokens, None)
-        self.is_final = self._has_ended
+        self.is_final = self._has_ended or (self._ran_out and not self._saw_running_totals)
 
     def read_whole(self, body: Fields) -> None:
         raw_usage = fields(self._read_metadata(body).get("token_usage"))
-        self.is_final = True
+        self.is_final = self._has_ended or not self._saw_running_totals
         if is_cache_hit(body):
             raise ValueError("it came from LangChain's cache, so no request was made")
         if (
