@@ -49,6 +49,20 @@ class Reader:
         self.response_id = response_id or self.response_id
 
 
+class ChoiceReader(Reader):
+    """For a format whose response holds several answers, which each end in their own time."""
+
+    _unfinished: frozenset[object] = frozenset()
+    _finished: frozenset[object] = frozenset()
+
+    def _follow(self, index: object, finish_reason: object) -> None:
+        if finish_reason:
+            self._finished |= {index}
+            self._unfinished -= {index}
+        elif index not in self._unfinished and index not in self._finished:
+            self._unfinished |= {index}
+
+
 class _Attributes:
     def __init__(self, source: object) -> None:
         self._source = source
@@ -69,7 +83,7 @@ def fields(source: Any) -> Fields:
     if isinstance(source, BaseModel):  # getattr is slow to miss on these
         undeclared = source.__pydantic_extra__
         return source.__dict__ | undeclared if undeclared else source.__dict__
-    return source if isinstance(source, Mapping) else _Attributes(source)
+    return source if isinstance(source, (_Attributes, Mapping)) else _Attributes(source)
 
 
 def entries(source: object) -> list[Fields]:

@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 from agent_events.providers.base import (
+    ChoiceReader,
     Counts,
     Fields,
-    Reader,
     count,
     detail,
     entries,
@@ -19,10 +19,7 @@ from agent_events.providers.base import (
 _AUDIO = ("AUDIO", 4)  # Vertex can send the number of the enum
 
 
-class GeminiReader(Reader):
-    _unfinished: frozenset[object] = frozenset()
-    _finished: frozenset[object] = frozenset()
-
+class GeminiReader(ChoiceReader):
     @staticmethod
     def recognises(body: Fields) -> bool:
         return _get(body, "usageMetadata") is not None or body.get("candidates") is not None
@@ -32,10 +29,7 @@ class GeminiReader(Reader):
         model = model.removeprefix("models/") if isinstance(model, str) else None
         self.identify(model, _get(body, "responseId"))
         for candidate in entries(body.get("candidates")):
-            index = candidate.get("index") or 0
-            if _get(candidate, "finishReason"):
-                self._finished |= {index}
-            self._unfinished = (self._unfinished | {index}) - self._finished
+            self._follow(candidate.get("index") or 0, _get(candidate, "finishReason"))
 
         if counts := _counts(fields(_get(body, "usageMetadata"))):
             self.counts = counts

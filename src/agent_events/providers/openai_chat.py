@@ -1,9 +1,9 @@
 """OpenAI Chat Completions, and the vendors that imitate it."""
 
 from agent_events.providers.base import (
+    ChoiceReader,
     Counts,
     Fields,
-    Reader,
     count,
     detail,
     entries,
@@ -14,10 +14,7 @@ from agent_events.providers.base import (
 _WHOLE = ("chat.completion", "chat.completion.done")
 
 
-class ChatReader(Reader):
-    _unfinished: frozenset[object] = frozenset()
-    _finished: frozenset[object] = frozenset()
-
+class ChatReader(ChoiceReader):
     @staticmethod
     def recognises(body: Fields) -> bool:
         return (
@@ -38,7 +35,7 @@ class ChatReader(Reader):
             usage = usage or fields(groq).get("usage")
         for choice in choices:
             usage = usage or choice.get("usage")  # Moonshot
-            self._follow(choice)
+            self._follow(choice.get("index"), choice.get("finish_reason"))
 
         if usage and (counts := chat_counts(fields(usage))):
             self.counts = counts
@@ -48,14 +45,6 @@ class ChatReader(Reader):
             self.counts, self.is_final = None, False  # text came after the last totals
         elif choices:
             self.is_final = True
-
-    def _follow(self, choice: Fields) -> None:
-        index = choice.get("index")
-        if choice.get("finish_reason"):
-            self._finished |= {index}
-            self._unfinished -= {index}
-        elif index not in self._unfinished and index not in self._finished:
-            self._unfinished |= {index}
 
 
 def _is_whole(body: Fields, choices: list[Fields]) -> bool:

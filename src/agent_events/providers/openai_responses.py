@@ -11,7 +11,7 @@ class ResponsesReader(Reader):
         return is_event or body.get("object") in ("response", "response.compaction")
 
     def read(self, body: Fields) -> None:
-        response = fields(body.get("response")) if body.get("response") else body
+        response = fields(body.get("response") or body)
         if response is body and not (body.get("object") or body.get("usage")):
             return  # an event about one item, whose id is not the response's
         self.identify(response.get("model"), response.get("id"))
