@@ -171,8 +171,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         event = run.usage.finish(error)
         if should_have_counts:
             warn_if_no_counts(run.usage.reading, event)
-        if self._recorder._deliver:
-            self._recorder._deliver(event)
+        self._recorder._deliver(event)
 
     def _mapped_fields(self, metadata: Mapping[str, Any]) -> dict[str, object]:
         try:

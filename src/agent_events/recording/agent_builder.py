@@ -1,11 +1,11 @@
 """Makes agent events from flat keywords, and delivers them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from agent_events.models.agent import AgentEvent, AgentEventData, EventType
-from agent_events.models.events import Event
+from agent_events.recording.delivery import Deliver
 from agent_events.recording.ids import random_id
 
 _PAYLOAD_BLOCKS = frozenset(AgentEventData.model_fields)
@@ -16,7 +16,7 @@ class AgentBuilder:
     def __init__(
         self,
         bound: Mapping[str, object],
-        deliver: Callable[[Event], None] | None,
+        deliver: Deliver,
         captures_tool_data: bool,
     ) -> None:
         self._bound, self._deliver = bound, deliver
@@ -32,6 +32,5 @@ class AgentBuilder:
             fields["event_id"] = random_id()
         fields = {"timestamp": datetime.now(UTC), **self._bound, **fields}
         event = AgentEvent(event_type=event_type, data=data, **fields)
-        if self._deliver:
-            self._deliver(event)
+        self._deliver(event)
         return event

@@ -14,20 +14,22 @@ Sink: TypeAlias = Callable[[Event], object]
 ErrorHandler: TypeAlias = Callable[[Exception, Event], object]
 """Takes a sink's error and the event that it failed to deliver."""
 
+Deliver: TypeAlias = Callable[[Event], None]
+
 logger = logging.getLogger("agent_events")
 
 _NOT_AWAITED = "cannot be async, since nothing awaits it; use a queue's put_nowait"
 
 
-def deliver_to(sink: Sink | None, on_error: ErrorHandler | None) -> Callable[[Event], None] | None:
-    """Return the function that delivers an event, or None if there is no sink."""
+def deliver_to(sink: Sink | None, on_error: ErrorHandler | None) -> Deliver:
+    """Return the function that delivers an event. Without a sink it does nothing."""
     for name, callback in (("sink", sink), ("on_error", on_error)):
         if callback is not None and not callable(callback):
             raise TypeError(f"{name} must be callable, not {type(callback).__name__}")
         if iscoroutinefunction(callback):
             raise TypeError(f"{name} {_NOT_AWAITED}")
     if sink is None:
-        return None
+        return _discard
     report = _log_lost_event if on_error is None else on_error
 
     def deliver(event: Event) -> None:
@@ -40,6 +42,9 @@ def deliver_to(sink: Sink | None, on_error: ErrorHandler | None) -> Callable[[Ev
             report(error, event)
 
     return deliver
+
+
+def _discard(event: Event) -> None: ...
 
 
 def _log_lost_event(error: Exception, event: Event) -> None:

@@ -1,9 +1,8 @@
 """The builders of usage events."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TypeVar, Unpack
 
-from agent_events.models.events import Event
 from agent_events.models.usage import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
 from agent_events.models.usage_keywords import (
     CallKeywords,
@@ -16,11 +15,10 @@ from agent_events.providers import Reading
 from agent_events.recording.block import Block
 from agent_events.recording.checks import check_keywords
 from agent_events.recording.context import context_fields
-from agent_events.recording.delivery import ErrorHandler, Sink, deliver_to, logger
+from agent_events.recording.delivery import Deliver, ErrorHandler, Sink, deliver_to, logger
 from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
 
 _Response = TypeVar("_Response")
-_Deliver = Callable[[Event], None] | None
 
 
 class UsageRecorder:
@@ -45,21 +43,19 @@ class UsageRecorder:
 class ModelRecorder:
     """Records the calls to one model. Get one from `UsageRecorder.model`."""
 
-    def __init__(self, builder: UsageBuilder, deliver: _Deliver) -> None:
+    def __init__(self, builder: UsageBuilder, deliver: Deliver) -> None:
         self._builder, self._deliver = builder, deliver
 
     def confirmed(self, **fields: Unpack[ConfirmedKeywords]) -> ConfirmedUsageEvent:
         """Emit an event with counts that you already have."""
         event = self._builder.build(self._builder.confirmed, context_fields() | fields)
-        if self._deliver:
-            self._deliver(event)
+        self._deliver(event)
         return event
 
     def unknown(self, **fields: Unpack[UnknownKeywords]) -> UnknownUsageEvent:
         """Emit an event for a call whose counts are not known."""
         event = self._builder.build(self._builder.unknown, context_fields() | fields)
-        if self._deliver:
-            self._deliver(event)
+        self._deliver(event)
         return event
 
     def record(self, response: object, **fields: Unpack[CallKeywords]) -> UsageEvent:
@@ -68,8 +64,7 @@ class ModelRecorder:
         reading.observe(response, is_whole=True)
         event = self._builder.from_reading(reading, context_fields(), fields)
         warn_if_no_counts(reading, event)
-        if self._deliver:
-            self._deliver(event)
+        self._deliver(event)
         return event
 
     def call(self, **fields: Unpack[CallKeywords]) -> "Call":
@@ -86,7 +81,7 @@ class Call(Block):
     _pending: PendingUsage | None = None
 
     def __init__(
-        self, builder: UsageBuilder, deliver: _Deliver, fields: Mapping[str, object]
+        self, builder: UsageBuilder, deliver: Deliver, fields: Mapping[str, object]
     ) -> None:
         self._builder, self._deliver, self._fields = builder, deliver, fields
 
@@ -107,5 +102,4 @@ class Call(Block):
             self.event = pending.finish(error)
             if error is None:
                 warn_if_no_counts(pending.reading, self.event)
-            if self._deliver:
-                self._deliver(self.event)
+            self._deliver(self.event)
