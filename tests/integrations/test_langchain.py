@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from uuid import UUID, uuid4
 
@@ -117,7 +118,8 @@ def test_a_cancelled_stream_is_unknown(make_llm, events, adapter):
 @every_adapter
 def test_a_cancelled_request_is_unknown(make_llm, server, handler, events, adapter):
     cancel_once_hanging(server, make_llm("hangs", adapter).ainvoke("?"))
-    handler.flush()  # langchain-core 1.4 fires no hook here
+    if version("langchain-core").startswith("1.4."):  # it fires no hook here
+        handler.flush()
     assert all_counts(events) == [UNKNOWN]
 
 

@@ -17,7 +17,7 @@ LINE = dumps(EVENT) + b"\n"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX processes")
 
 PRELUDE = """
-import itertools, os, resource, signal, sys
+import os, resource, signal, sys
 from agent_events import *
 from tests.samples import make_model
 sink = JsonlSink(sys.argv[1])
