@@ -54,6 +54,19 @@ FIELDS = {
         | {"oneOf": [{"required": ["mail"]}, {"required": ["phone"]}]},
         *({"mail": "a"}, {"mail": "a", "phone": "b"}),
     ),
+    "weight": ({"type": "number", "exclusiveMinimum": 1, "exclusiveMaximum": 4}, 1.5),
+    "slots": (WHOLE | {"minimum": 0.5, "exclusiveMaximum": 4}, 2),
+    "spare": (WHOLE | {"exclusiveMinimum": 1.5, "maximum": 3.5},),
+    "some_text": ({"type": "array", "contains": TEXT}, ["a", 1], [1]),
+    "counts": (
+        record(name=TEXT) | {"not": {"properties": {"name": {}}, "additionalProperties": WHOLE}},
+        *({"name": "a", "n": 1}, {"name": "a", "n": "1"}),
+    ),
+    "untagged": (
+        {"anyOf": [record(kind={"const": "cron"}, every=WHOLE), record(kind={"const": "user"})]},
+        {"every": 5},
+    ),
+    "overlapping": ({"oneOf": [WHOLE, {"type": "number", "minimum": 2}]}, 2.5),
     "anything": ({},),
     **dict.fromkeys(("class", "model_config", "json", "str", "userName", "user_name"), (TEXT,)),
     **dict.fromkeys(("user-name", "2fa", "_private", "größe", ""), (WHOLE,)),
@@ -69,6 +82,7 @@ COMBINATIONS = [
         for tokens in (1, None)
         for total in (1, None)
     ),
+    *({"usage_status": status, "retries": 2} for status in ("confirmed", "estimated")),
     *({"eventType": "ERROR", **more} for more in ({}, {"note": None})),
 ]
 
@@ -91,7 +105,8 @@ def usage():
     edited["properties"]["usage_status"]["enum"].append("estimated")
     estimated = {"input_tokens": WHOLE, "provider_total_tokens": {"type": "null"}}
     edited["allOf"] += [
-        when("usage_status", "estimated", {"properties": estimated}),
+        when("usage_status", "estimated", {"properties": estimated})
+        | {"else": {"properties": {"retries": {"not": {"const": 2}}}}},
         when("scope", "batch", {"properties": {"turn_id": TEXT}}),
     ]
     return edited

@@ -111,6 +111,12 @@ assert (event.region, event.code, event.retries) == (None, "AB12", None)
 assert b"retries" not in dumps(event) and hash(event)
 assert model.unknown(region="eu", class_="x").region == "eu"
 assert AgentRecorder(agent_id="a", code="AB12").emit("GENERAL", retries=1).retries == 1
+try:
+    model.unknown(scope="batch")
+except ValueError as error:
+    assert "turn_id must be a string" in str(error)
+else:
+    raise AssertionError("a builder skipped a rule")
 
 
 def misuse_and_narrow(event: UsageEvent) -> None:

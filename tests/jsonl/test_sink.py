@@ -161,3 +161,30 @@ def test_a_target_that_could_not_be_read_back_is_refused(tmp_path):
         JsonlSink(tmp_path / "events.json")
     with pytest.raises(TypeError, match="binary stream"):
         JsonlSink(io.StringIO())
+
+
+SLOW_WRITER = """
+import fcntl, sys, time
+with open(sys.argv[1], "ab", buffering=0) as log:
+    fcntl.lockf(log, fcntl.LOCK_EX)
+    line = sys.stdin.buffer.read()
+    log.write(line[:50])
+    print(flush=True)
+    time.sleep(0.3)
+    log.write(line[50:])
+"""
+
+
+@posix_only
+def test_a_sink_waits_for_a_process_that_is_in_the_middle_of_a_line(tmp_path):
+    log = tmp_path / "log.jsonl"
+    command = [sys.executable, "-c", SLOW_WRITER, log]
+    with (
+        JsonlSink(log) as sink,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer,
+    ):
+        writer.stdin.write(LINE)
+        writer.stdin.close()
+        writer.stdout.readline()
+        sink(EVENT)
+    assert log.read_bytes() == LINE * 2

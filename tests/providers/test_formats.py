@@ -206,3 +206,12 @@ def test_a_stream_is_unknown_until_its_final_usage(model, events, name):
                 call.observe(chunk)
     totals = [(event.input_tokens, event.output_tokens) for event in events]
     assert totals == [(None, None)] * len(chunks) + [(90, 12)]
+
+
+def test_a_running_total_does_not_stand_in_for_an_unreadable_last_one(model):
+    with model.call() as call:
+        call.observe({"type": "message_start", "message": anthropic()})
+        call.observe({"type": "message_delta", "usage": {"output_tokens": 20}})
+        call.observe({"type": "message_delta", "usage": {"output_tokens": "many"}})
+        call.observe({"type": "message_stop"})
+    assert outcome(call.event) == UNKNOWN

@@ -97,6 +97,14 @@ def test_a_generators_context_applies_to_nothing_once_closed(model, close):
     assert (after.scope, after.turn_id) == ("unattributed", None)
 
 
+def test_a_task_does_not_keep_the_context_of_an_abandoned_generator(model):
+    generator = remembering()
+    next(generator)
+    task = contextvars.copy_context()
+    generator.close()
+    assert task.run(model.unknown).scope == "unattributed"
+
+
 def test_a_block_that_ends_before_a_generator_applies_no_longer(model):
     generator = remembering()
     with usage_context(turn_id="mine"):

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from agent_events import ConfirmedUsageEvent, UnknownUsageEvent, dumps, parse
 from agent_events.models.keys import OptionalKey
+from agent_events.models.rules import Rule
 from agent_events.models.usage_keywords import ConfirmedKeywords, ModelKeywords
 from agent_events.recording.template import EventTemplate
 from tests.samples import USAGE, is_schema_valid, make_recorder
@@ -67,6 +68,17 @@ OPTIONAL_FIELDS = st.dictionaries(
 def test_it_does_so_with_optional_fields_too(shared, own):
     expected = outcome(lambda: WithOptionalFields(**USAGE | shared | own))
     assert outcome(lambda: EventTemplate(WithOptionalFields, USAGE | shared).build(own)) == expected
+
+
+class WithRule(ConfirmedUsageEvent):
+    __rules__ = (Rule("must have a turn", {"properties": {"turn_id": {"type": "string"}}}),)
+
+
+def test_a_template_enforces_the_rules():
+    template = EventTemplate(WithRule, USAGE)
+    assert template.build({"turn_id": "t"}).turn_id == "t"
+    with pytest.raises(ValidationError, match="must have a turn"):
+        template.build({"turn_id": None})
 
 
 @pytest.mark.skipif(bool(ConfirmedUsageEvent.__rules__), reason="a rule needs the whole event")
