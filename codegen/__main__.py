@@ -1,39 +1,45 @@
 """Regenerate the models in src/agent_events/models from schemas/."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
-from codegen.pipeline import GenerationError, generate, try_out
+from . import output
+from .refusal import RefusalError, Warnings
+from .sdk.project import generate, try_out
 
-PROJECT = Path(__file__).resolve().parent.parent
-PACKAGE = PROJECT / "src" / "agent_events"
+PROJECT = Path(os.path.relpath(Path(__file__).parent.parent))
+SCHEMAS, PACKAGE = PROJECT / "schemas", PROJECT / "src" / "agent_events"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m codegen", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail on any drift")
     only_check = parser.parse_args().check
+    warnings, models = Warnings(), PACKAGE / "models"
     try:
-        files = generate(PROJECT / "schemas", PACKAGE)
-        try_out(files, PACKAGE)
-    except GenerationError as error:
-        print(f"{error}\nNo file was changed.", file=sys.stderr)
+        files, has_rules = generate(SCHEMAS, PACKAGE, warnings)
+        try_out(files, PACKAGE, SCHEMAS)
+        earlier = dict.fromkeys(path.name for path in models.glob("*.py"))
+        changes = output.update(models, earlier | files, only_check=only_check)
+    except RefusalError as refusal:
+        print(f"{refusal}\nNo file was changed.", file=sys.stderr)
         return 1
 
-    paths = {PACKAGE / "models" / name: code for name, code in files.items()}
-    stale = [path for path in paths if not path.exists() or path.read_text("utf-8") != paths[path]]
-    for path in stale:
-        if only_check:
-            print(
-                f"{path.relative_to(PROJECT)} is out of date; run `make generate`", file=sys.stderr
-            )
-        else:
-            path.write_text(paths[path], encoding="utf-8", newline="\n")
-            print(f"Wrote {path.relative_to(PROJECT)}")
-    if not stale:
+    for message in warnings.messages:
+        print(f"warning: {message}", file=sys.stderr)
+    for verb, paths in (("Wrote", changes.written), ("Removed", changes.removed)):
+        for path in paths:
+            if only_check:
+                print(f"{path} is out of date; run `make generate`", file=sys.stderr)
+            else:
+                print(verb, path)
+    if not changes:
         print("The models match the schemas.")
-    return int(only_check and bool(stale))
+    if has_rules:
+        print("They have rules that no type can express, so they need the extra `rules` to run.")
+    return int(only_check and bool(changes))
 
 
 if __name__ == "__main__":

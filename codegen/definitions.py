@@ -1,110 +1,208 @@
-"""What a schema is lowered to: the aliases and classes of one module."""
+"""What lowering makes of a schema: Python types, not yet named or spelt."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import TypeAlias
 
-from codegen.document import Json
-
-ANY_KEY = "*"
-"""In a path, any item of an array or value of a map."""
-
-NULL: Json = {"type": "null"}
+from .refusal import Location
+from .schema import Schema
 
 
-class TimePlace(NamedTuple):
-    path: tuple[str, ...]
-    is_utc: bool
+class Plain(Enum):
+    """The types that need no detail."""
 
-
-class Rule(NamedTuple):
-    subject: str
-    requirement: str
-    schema: Json
+    ANY_VALUE = auto()
+    ANY_OBJECT = auto()
+    NON_OBJECT = auto()
+    BOOLEAN = auto()
+    DATE = auto()
+    NULL = auto()
+    NOTHING = auto()
 
 
 @dataclass(frozen=True)
-class Type:
-    hint: Json
-    """A schema so plain that datamodel-code-generator writes its type hint exactly."""
-    meaning: str = ""
-    """What a scalar must be, in English. Empty for containers."""
-    is_nullable: bool = False
-    constant: str | None = None
-    """The only value, as source code."""
-    can_be_empty_map: bool = False
-    times: tuple[TimePlace, ...] = ()
-
-    def times_under(self, key: str) -> tuple[TimePlace, ...]:
-        return tuple(time._replace(path=(key, *time.path)) for time in self.times)
+class Text:
+    min_length: int = 0
+    max_length: int | None = None
+    pattern: str | None = None
+    """For Pydantic's engine."""
+    base: "Alias | None" = None
+    """Holds the pattern, when several types share it."""
 
 
-NULL_TYPE = Type(NULL, "null", is_nullable=True, constant="None")
+@dataclass(frozen=True)
+class Moment:
+    is_utc: bool
+    source: Schema
+    """The node that has the format."""
+
+
+@dataclass(frozen=True)
+class Number:
+    is_whole: bool
+    limits: tuple[tuple[str, float], ...] = ()
+    """By their keywords."""
+    refuses_floats: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    strings: tuple[str, ...] = ()
+    integers: tuple[int, ...] = ()
+    booleans: tuple[bool, ...] = ()
+    refuses_floats: bool = False
+
+    @property
+    def values(self) -> tuple[str | int | bool, ...]:
+        return *self.strings, *self.integers, *self.booleans
+
+
+@dataclass(frozen=True)
+class Array:
+    item: "Type"
+    min_length: int = 0
+    max_length: int | None = None
+
+
+@dataclass(frozen=True)
+class Tuple:
+    items: "tuple[Type, ...]"
+    min_length: int
+    rest: "Type | None" = None
+
+
+@dataclass(frozen=True)
+class Map:
+    key: "Type"
+    value: "Type"
+    min_length: int = 0
+    max_length: int | None = None
+
+
+@dataclass(frozen=True)
+class Union:
+    members: "tuple[Type, ...]"
+    tag: str | None = None
+    """The key that picks the member; then each is a class."""
+    is_ordered: bool = False
+    """Whether the first member that fits is taken, rather than the one that fits best."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a type leaves to a validator."""
+
+    schema: Schema
+    when: str = ""
+    """The words for a variant's condition."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    type: "Type"
+    rules: tuple[Rule, ...]
 
 
 @dataclass(frozen=True)
 class Field:
-    name: str
     key: str
-    type: Type
+    type: "Type"
     is_required: bool
+    is_nullable: bool
     description: str = ""
-    explanation: str = ""
-
-    @property
-    def hint(self) -> Json:
-        keeps_hint = self.is_required or self.type.is_nullable
-        return self.type.hint if keeps_hint else {"anyOf": [self.type.hint, NULL]}
+    narrowing: Rule | None = None
+    """What a variant's condition makes of this field, for its message."""
 
 
-@dataclass(frozen=True)
-class Alias:
-    name: str
-    hint: Json
-    markers: tuple[str, ...] = ()
+@dataclass(eq=False, repr=False)
+class _Definition:
+    location: Location
+    wanted_names: tuple[str, ...]
+    """Best first."""
     description: str = ""
-    is_public: bool = False
+    is_named_by_author: bool = False
 
 
-@dataclass(frozen=True)
-class Class:
-    name: str
-    fields: tuple[Field, ...]
-    is_closed: bool
+@dataclass(eq=False, repr=False)
+class Alias(_Definition):
+    type: "Type" = Plain.NOTHING
+
+
+@dataclass(eq=False, repr=False)
+class Class(_Definition):
+    fields: tuple[Field, ...] = ()
+    """Without the parent's."""
+    others: "Type" = Plain.ANY_VALUE
+    """The values of undeclared keys."""
     rules: tuple[Rule, ...] = ()
-    description: str = ""
     parent: "Class | None" = None
-    is_public: bool = True
 
     @property
     def all_fields(self) -> tuple[Field, ...]:
-        return (*(self.parent.fields if self.parent else ()), *self.fields)
-
-    @property
-    def times(self) -> tuple[TimePlace, ...]:
-        return tuple(time for f in self.all_fields for time in f.type.times_under(f.key))
+        return (*self.parent.fields, *self.fields) if self.parent else self.fields
 
 
-@dataclass(frozen=True)
-class VariantUnion:
-    """A root that is split by its tag. `fields` are the root's own, before any rule."""
-
-    name: str
-    tag: str
-    variants: tuple[Class, ...]
-    fields: tuple[Field, ...]
-    description: str
+Definition: TypeAlias = Alias | Class
+Type: TypeAlias = (
+    Plain | Text | Moment | Number | Choice | Array | Tuple | Map | Union | Checked | Definition
+)
 
 
 @dataclass
 class Module:
-    definitions: dict[str, Alias | Class] = field(default_factory=dict)
-    union: VariantUnion | None = None
+    root: Definition
+    definitions: list[Definition]
+    declared: dict[str, Type] = field(default_factory=dict)
+    """The types of the schema's `$defs`."""
+    untagged_fields: tuple[Field, ...] = ()
+    """The fields of the root before `Options.tag` narrows them."""
 
-    @property
-    def public_names(self) -> list[str]:
-        names = [name for name, definition in self.definitions.items() if definition.is_public]
-        return [*names, self.union.name] if self.union else names
+
+def parts(type_: Type) -> list[Type]:
+    """The types directly inside one."""
+    match type_:
+        case Text(base=Alias() as inner) | Array(inner) | Checked(inner) | Alias(type=inner):
+            return [inner]
+        case Tuple(items, _, rest):
+            return [*items, rest] if rest else [*items]
+        case Map(key, value):
+            return [key, value]
+        case Union(members):
+            return [*members]
+        case Class():
+            inside = [*(field.type for field in type_.fields), type_.others]
+            return [type_.parent, *inside] if type_.parent else inside
+    return []
 
 
-def named(name: str) -> Json:
-    return {"$ref": f"#/$defs/{name}"}
+def mentioned(type_: Type) -> Iterator[Definition]:
+    """The definitions that the source of a type would name."""
+    for part in parts(type_):
+        if isinstance(part, Alias | Class):
+            yield part
+        else:
+            yield from mentioned(part)
+
+
+def reachable(types: Iterable[Type]) -> list[Type]:
+    """The types, and all that are inside them at any depth."""
+    found = list(dict.fromkeys(types))
+    seen = set(found)
+    for type_ in found:  # grows
+        found += [part for part in dict.fromkeys(parts(type_)) if part not in seen]
+        seen.update(parts(type_))
+    return found
+
+
+def alternatives(type_: Type) -> list[Type]:
+    """What a value may be, seen through aliases, rules and unions."""
+    if isinstance(type_, Alias | Checked | Union):
+        return [leaf for part in parts(type_) for leaf in alternatives(part)]
+    return [type_]
+
+
+def rules_of(definition: Definition) -> tuple[Rule, ...]:
+    if isinstance(definition, Class):
+        return definition.rules
+    return definition.type.rules if isinstance(definition.type, Checked) else ()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib import import_module
 from inspect import Parameter, signature
 from operator import attrgetter
 
@@ -25,6 +26,17 @@ RELEASED_MODELS = {
     *("ContextFactor", "ContextHistoryEntry", "DecisionMetrics", "MatchedPattern"),
     *("ToolHistoryEntry", "UserPreference"),
 }
+EXACT = """
+ClosedModel Date DateTime EMPTY_MAP ExactLiteral Explain FiniteNumber Frozen FrozenJsonObject
+FrozenJsonValue FrozenMap FrozenNonObject Integer JsonObject JsonValue Model NonObject NotFloat
+Nothing Number Omittable OmittableOrNull OpenModel Positional Rule Tagged TaggedUnion UtcDateTime
+WholeNumber
+"""
+RELEASED_PATHS = """
+base.OpenModel containers.FrozenMap containers.JsonValue events.Event keys.OptionalKey
+limits.MAX_EVENT_BYTES rules.Rule scalars.DateTime unions.TaggedUnion usage.UsageStatus
+"""
+GENERATE = "from agent_events.cli import main; sys.exit(main(['generate', 'a', '--out', 'b']))"
 PARAMETERS = {
     "dumps": "event",
     "loads": "data",
@@ -62,6 +74,7 @@ def test_the_public_names_are_pinned():
     assert set(dir(agent_events)) >= set(agent_events.__all__)
     assert not hasattr(agent_events, "UsageRecorders")
     assert agent_events.langchain.__all__ == ["UsageCallbackHandler"]
+    assert set(agent_events.exact.__all__) == set(EXACT.split())
     assert agent_events.otel.__all__ == ["OtelSink"]
 
 
@@ -70,6 +83,12 @@ def test_the_parameters_are_pinned(name):
     parameters = signature(attrgetter(name)(agent_events)).parameters.values()
     spelt = ["*" * (p.kind is Parameter.KEYWORD_ONLY) + p.name for p in parameters]
     assert spelt == PARAMETERS[name].split()
+
+
+@pytest.mark.parametrize("path", RELEASED_PATHS.split())
+def test_released_import_paths_still_work(path):
+    module, _, name = path.partition(".")
+    assert getattr(import_module(f"agent_events.models.{module}"), name) is not None
 
 
 def python(code):
@@ -88,6 +107,7 @@ def test_no_optional_package_is_imported():
     [
         ("cli", "rich", "from agent_events.cli import main; sys.exit(main(['validate', '-']))"),
         ("langchain", "langchain_core", "import agent_events.langchain"),
+        ("codegen", "ruff", GENERATE),
         ("otel", "opentelemetry", "import agent_events.otel"),
     ],
 )

@@ -1,11 +1,12 @@
 """Every later version reads the logs of every release. Add files to data/; never edit one."""
 
 import json
+import pickle
 
 import pytest
 
-from agent_events import read_events, to_dict
-from tests.samples import PROJECT
+from agent_events import dumps, parse, read_events, to_dict
+from tests.samples import AGENT, PROJECT, UNKNOWN_USAGE, USAGE
 
 
 @pytest.mark.parametrize("name", ["format-1.jsonl"])
@@ -14,3 +15,10 @@ def test_a_released_log_opens_whole(name):
     stored = [json.loads(line) for line in log.read_bytes().splitlines()]
     assert {"eventType" in document for document in stored} == {True, False}
     assert [to_dict(event) for event in read_events(log)] == stored
+
+
+def test_events_that_a_release_pickled_still_load():
+    stored = pickle.loads((PROJECT / "tests/data/release-154dc81.pickle").read_bytes())
+    documents = [USAGE, UNKNOWN_USAGE, AGENT | {"undeclared": [1]}]
+    assert stored == [parse(document) for document in documents]
+    assert [json.loads(dumps(event)) for event in stored] == documents

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from agent_events import models
 from agent_events.codec import dumps, loads, parse, to_dict
 from agent_events.errors import InvalidEventError
+from agent_events.exact import JsonValue
 from agent_events.jsonl import JsonlSink, read_events
 from agent_events.models import *  # noqa: F403 (a schema change adds names)
-from agent_events.models.containers import JsonValue
 from agent_events.models.events import Event
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from agent_events.errors import InvalidEventError, from_pydantic, invalid
+from agent_events.exact import JsonValue
+from agent_events.exact.base import ClosedModel, wire_items
 from agent_events.models.agent import AgentEvent
-from agent_events.models.base import ClosedModel, wire_items
-from agent_events.models.containers import JsonValue
 from agent_events.models.events import USAGE_UNION, Event
 
 _AGENT_KEY = AgentEvent.__layout__.wire_names["event_type"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from agent_events.models.rules import RULE_ERROR
+from agent_events.exact.rules import RULE_ERROR
 
 _MOST_PROBLEMS = 20
 _LONGEST_KEY = 80

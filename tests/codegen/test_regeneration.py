@@ -159,16 +159,38 @@ def test_a_new_required_field_is_drift_and_then_fails_by_name(tmp_path):
 
 def test_a_refusal_names_the_place_and_changes_no_file(tmp_path):
     agent = schema("agent")
-    agent["properties"]["agentId"]["contentEncoding"] = "base64"
+    agent["properties"]["agentId"]["$ref"] = "#/$defs/lost"
     copy = Copy(tmp_path, usage=edits.usage(), agent=agent)
     before = copy.models()
     result = copy.python("-m", "codegen")
     assert (result.returncode, copy.models()) == (1, before)
     assert result.stderr.splitlines() == [
-        "schemas/agent-event.schema.json#/properties/agentId/contentEncoding: contentEncoding: "
-        "the models cannot enforce this keyword; docs/schemas.md lists what is supported",
+        "schemas/agent-event.schema.json#/properties/agentId/$ref: '#/$defs/lost' points at nothing "
+        "in schemas/agent-event.schema.json; check its spelling",
         "No file was changed.",
     ]
+
+
+def test_a_rule_cannot_turn_a_released_datetime_into_text(tmp_path):
+    agent = schema("agent") | {"not": {"properties": {"timestamp": {"pattern": "^1999"}}}}
+    result = Copy(tmp_path, agent=agent).python("-m", "codegen")
+    assert "#/not/properties/timestamp: a date-time is held as a datetime" in result.stderr
+
+
+def test_an_edit_to_one_schema_renames_nothing_of_the_other(tmp_path):
+    def with_retry(kind):
+        edited = schema(kind)
+        edited["properties"]["retry"] = edits.record(**{f"{kind}_count": edits.WHOLE})
+        return edited
+
+    copy = Copy(tmp_path, agent=with_retry("agent"))
+    assert copy.python("-m", "codegen").returncode == 0
+    (tmp_path / "schemas" / SCHEMA_FILES["usage"]).write_text(json.dumps(with_retry("usage")))
+    assert copy.python("-m", "codegen").returncode == 0
+    program = (
+        "import agent_events as a; a.Retry(agent_count=1); a.models.usage.Retry(usage_count=1)"
+    )
+    assert copy.python("-c", program).stderr == ""
 
 
 def test_the_manuals_walk_through(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel, SecretStr
 
 from agent_events import AgentRecorder, dumps, loads
-from agent_events.models.limits import MAX_EVENT_BYTES
+from agent_events.limits import MAX_EVENT_BYTES
 
 
 def recorded(value):

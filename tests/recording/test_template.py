@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from agent_events import ConfirmedUsageEvent, UnknownUsageEvent, dumps, parse
+from agent_events.exact.rules import Rule
 from agent_events.models.keys import OptionalKey
-from agent_events.models.rules import Rule
 from agent_events.models.usage_keywords import ConfirmedKeywords, ModelKeywords
 from agent_events.recording.template import EventTemplate
 from tests.samples import USAGE, is_schema_valid, make_recorder

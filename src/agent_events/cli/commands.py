@@ -4,24 +4,29 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from agent_events.cli import summary_formats, trace
+from agent_events.cli.generate import generate
 from agent_events.cli.logs import UNREADABLE, Logs
 from agent_events.cli.summary import GROUP_FIELDS, Summary
 from agent_events.cli.text import counted, warn
 from agent_events.models.agent import AgentEvent
 
 _INTERRUPTED = 130
+_LogCommand = Callable[[Logs, argparse.Namespace], None]
 
 
 def run(argv: Sequence[str] | None) -> int:
     arguments = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    logs = Logs(arguments.files, reports_to_stdout=arguments.command is _validate)
+    status = UNREADABLE
     try:
-        arguments.command(logs, arguments)
+        status = arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -31,7 +36,18 @@ def run(argv: Sequence[str] | None) -> int:
         if not isinstance(error, BrokenPipeError):
             warn(f"cannot write the output: {error.strerror}")
             return UNREADABLE
+    return status
+
+
+def _on_logs(command: _LogCommand, arguments: argparse.Namespace) -> int:
+    logs = Logs(arguments.files, reports_to_stdout=command is _validate)
+    with suppress(BrokenPipeError):  # the reader has seen enough, and the status still holds
+        command(logs, arguments)
     return logs.exit_status
+
+
+def _generate(arguments: argparse.Namespace) -> int:
+    return generate(arguments.schema, arguments.out, arguments.root, only_check=arguments.check)
 
 
 def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
@@ -66,7 +82,7 @@ def _report_left_out(logs: Logs, repeats: int) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="agent-events",
-        description="Check, total and draw logs of usage and agent events.",
+        description="Check, total and draw logs of events, and make models from schemas.",
         epilog="Exit status: 0 clean, 1 invalid events, 2 misuse or an unreadable file.",
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -78,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
         subparser = subparsers.add_parser(
             name, help=purpose, description=f"{purpose.capitalize()}."
         )
-        subparser.set_defaults(command=command)
+        subparser.set_defaults(run=partial(_on_logs, command))
         subparser.add_argument(
             "files", nargs="+", metavar="FILE", help="a log, or - for standard input"
         )
@@ -94,4 +110,21 @@ def _parser() -> argparse.ArgumentParser:
             subparser.add_argument(
                 "--format", choices=list(summary_formats.WRITERS), default="table"
             )
+    _add_generate(subparsers.add_parser("generate", help="make typed models from a JSON Schema"))
     return parser
+
+
+def _add_generate(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Write a package of exact, typed models for a JSON Schema."
+    parser.epilog = "Exit status: 0 done, 1 out of date, 2 misuse or a refused schema."
+    parser.set_defaults(run=_generate)
+    parser.add_argument("schema", type=Path, metavar="SCHEMA", help="a JSON file")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the package's folder"
+    )
+    parser.add_argument(
+        "--root", metavar="NAME", help="the root's type (default: the schema's title or file name)"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing; fail if DIR is out of date"
+    )

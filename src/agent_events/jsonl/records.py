@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from agent_events.errors import InvalidEventError, invalid
-from agent_events.models.limits import MAX_EVENT_BYTES
+from agent_events.limits import MAX_EVENT_BYTES
 
 Records = Iterator[tuple[int, bytes | InvalidEventError]]
 """Each with the line that it starts on."""

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, Self
 
 from agent_events.codec import dumps
+from agent_events.limits import MAX_EVENT_BYTES
 from agent_events.models.events import Event
-from agent_events.models.limits import MAX_EVENT_BYTES
 
 # A POSIX lock belongs to the whole process, so all sinks on files take turns under one thread
 # lock. It is reentrant because a finalizer or a signal handler can emit during a write.

@@ -7,6 +7,7 @@ from typing import Required
 
 from typing_extensions import TypedDict
 
+from agent_events.exact import DateTime, Integer
 from agent_events.models.agent import (
     AlternativeTool,
     ContextInfo,
@@ -23,7 +24,6 @@ from agent_events.models.agent import (
     TaskInfo,
     ToolInfo,
 )
-from agent_events.models.scalars import DateTime, Integer
 
 
 class AgentKeywords(TypedDict, total=False):

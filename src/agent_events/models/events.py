@@ -1,9 +1,12 @@
-"""The two kinds of event, taken together."""
+"""The kinds of event, taken together.
+
+Generated from schemas/ by `make generate`. Do not edit.
+"""
 
 from typing import TypeAlias, cast
 
+from agent_events.exact import TaggedUnion
 from agent_events.models.agent import AgentEvent
-from agent_events.models.unions import TaggedUnion
 from agent_events.models.usage import UsageEvent
 
 Event: TypeAlias = UsageEvent | AgentEvent

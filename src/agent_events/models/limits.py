@@ -1,6 +1,9 @@
-"""Limits that come from the JSON libraries and the log reader, not from the schemas."""
+"""Keeps a released import path working.
 
-MAX_EVENT_BYTES = 16 * 1024 * 1024
+Generated from codegen/sdk/exports.py by `make generate`. Do not edit.
+"""
 
-# Pydantic's parser stops at 200 levels. The rest is room for the objects around a free-form value.
-MAX_VALUE_DEPTH = 180
+from agent_events.exact.values import MAX_VALUE_DEPTH
+from agent_events.limits import MAX_EVENT_BYTES
+
+__all__ = ["MAX_EVENT_BYTES", "MAX_VALUE_DEPTH"]

@@ -6,31 +6,39 @@ Generated from schemas/usage-event-v1.schema.json by `make generate`. Do not edi
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
-from pydantic import StringConstraints
+from pydantic import Field
 
-from agent_events.models.base import ClosedModel
-from agent_events.models.containers import EMPTY_MAP, Frozen
-from agent_events.models.rules import Explain
-from agent_events.models.scalars import ExactLiteral, UtcDateTime, WholeNumber
-from agent_events.models.unions import TaggedUnion
+from agent_events.exact import (
+    EMPTY_MAP,
+    ClosedModel,
+    ExactLiteral,
+    Explain,
+    Frozen,
+    TaggedUnion,
+    UtcDateTime,
+    WholeNumber,
+)
 
 SchemaVersion: TypeAlias = Annotated[Literal[1], ExactLiteral()]
 
-EventId: TypeAlias = Annotated[
-    str, StringConstraints(min_length=1, max_length=1024, pattern=r"^[^\u0000-\u001f\u007f]+$")
-]
+
+Text: TypeAlias = Annotated[str, Field(pattern=r"^[^\u0000-\u001f\u007f]+$")]
+
+
+EventId: TypeAlias = Annotated[Text, Field(min_length=1, max_length=1024)]
+
 
 Revision: TypeAlias = Annotated[Literal[1], ExactLiteral()]
 
-Id: TypeAlias = Annotated[
-    str, StringConstraints(min_length=1, max_length=256, pattern=r"^[^\u0000-\u001f\u007f]+$")
-]
+
+Id: TypeAlias = Annotated[Text, Field(min_length=1, max_length=256)]
+
 
 NullableId: TypeAlias = Id | None
 
-WorkspaceDir: TypeAlias = Annotated[
-    str, StringConstraints(min_length=1, max_length=4096, pattern=r"^[^\u0000-\u001f\u007f]+$")
-]
+
+WorkspaceDir: TypeAlias = Annotated[Text, Field(min_length=1, max_length=4096)]
+
 
 Scope: TypeAlias = Literal[
     "main",
@@ -46,23 +54,27 @@ Scope: TypeAlias = Literal[
     "unattributed",
 ]
 
-ModelString: TypeAlias = Annotated[
-    str, StringConstraints(min_length=1, max_length=512, pattern=r"^[^\u0000-\u001f\u007f]+$")
-]
+
+ModelString: TypeAlias = Annotated[Text, Field(min_length=1, max_length=512)]
+
 
 UsageStatus: TypeAlias = Literal["confirmed", "unknown"]
 
+
 Token: TypeAlias = Annotated[int, WholeNumber(minimum=0, maximum=9007199254740991)]
+
 
 NullableToken: TypeAlias = Token | None
 
-DetailsKey: TypeAlias = Annotated[
-    str, StringConstraints(min_length=1, max_length=128, pattern=r"^[^\u0000-\u001f\u007f]+$")
-]
+
+DetailsKey: TypeAlias = Annotated[Text, Field(min_length=1, max_length=128)]
+
 
 Details: TypeAlias = Annotated[Mapping[DetailsKey, Token], Frozen()]
 
+
 UtcTime: TypeAlias = UtcDateTime
+
 
 NullableTime: TypeAlias = UtcTime | None
 

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from agent_events.models.containers import JsonObject, JsonValue
-from agent_events.models.limits import MAX_EVENT_BYTES
+from agent_events.exact import JsonObject, JsonValue
+from agent_events.limits import MAX_EVENT_BYTES
 
 MAX_CAPTURE_BYTES = MAX_EVENT_BYTES // 4
 MAX_CAPTURE_DEPTH = 64

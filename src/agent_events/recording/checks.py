@@ -5,7 +5,7 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError, with_config
 
-from agent_events.models.base import EXACT
+from agent_events.exact.base import EXACT
 
 
 def check_keywords(keywords: type, fields: Mapping[str, object]) -> dict[str, object]:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from time import perf_counter
 from typing import Any, TypeAlias, TypeVar
 
+from agent_events.exact import JsonObject
 from agent_events.models.agent import AgentEvent, EventType, PromptInfo
-from agent_events.models.containers import JsonObject
 from agent_events.models.usage import UsageEvent
 from agent_events.providers import Reading
 from agent_events.recording.agent_builder import AgentBuilder

@@ -4,17 +4,15 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, Generic, TypeVar, get_args
 
-from pydantic import BaseModel, TypeAdapter, ValidationError, with_config
+from pydantic import TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from agent_events.models.base import EXACT, ClosedModel, Model
+from agent_events.exact.base import EXACT, ClosedModel, Model
+from agent_events.exact.slots import set_extra, set_given, set_private, set_values
 
 _Event = TypeVar("_Event", bound=Model)
 _Validate = Callable[[Mapping[str, object]], dict[str, object]]
 _Plan = tuple[_Validate, set[str]]
-
-_SLOTS = ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
-_set_values, _set_given, _set_extra, _set_private = (vars(BaseModel)[s].__set__ for s in _SLOTS)
 
 
 class EventTemplate(Generic[_Event]):
@@ -31,10 +29,10 @@ class EventTemplate(Generic[_Event]):
             if plan := self._plans.get(names) or self._prepare(names):
                 validate, given = plan
                 event = object.__new__(self._model)
-                _set_values(event, self._values | validate(fields))
-                _set_given(event, given)
-                _set_extra(event, None)
-                _set_private(event, None)
+                set_values(event, self._values | validate(fields))
+                set_given(event, given)
+                set_extra(event, None)
+                set_private(event, None)
                 return event
         except ValidationError:
             pass  # the constructor has the last word, and words the error

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from agent_events.models.base import Model
+from agent_events.exact.base import Model
 from agent_events.models.usage import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
 from agent_events.models.usage_keywords import CallKeywords
 from agent_events.providers import Reading

@@ -1,0 +1,27 @@
+"""What the generator is told beyond a schema, and its limits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_DEPTH = 100
+"""Levels of JSON nesting in one file."""
+MAX_COMBINATIONS = 256
+"""Alternatives that several `oneOf` and `anyOf` of one value may multiply to."""
+MAX_TYPES = 5000
+"""Classes and aliases in one module."""
+
+ANY_ITEM = "*"
+
+
+@dataclass(frozen=True)
+class Options:
+    root: str
+    """The name of the type of a whole document."""
+    tag: str | None = None
+    """A key whose `if`/`then` rules split the root into one class for each value."""
+    names: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+    """Released names by their keys in a document, so that no edit moves one or splits its class."""
+    frozen_throughout: bool = False
+    keeps_datetimes: bool = False
+    """Refuse a rule on the text of a date-time, instead of holding that value as a string."""

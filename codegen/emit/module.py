@@ -1,0 +1,86 @@
+"""Writes the source of one module of models."""
+
+from dataclasses import dataclass
+
+from ..config import Options
+from ..definitions import Alias, Class, Definition, Module, Plain, Union, mentioned, reachable
+from ..name import Names
+from ..schema import Json
+from . import declarations, source
+from .library import write_module
+from .normal_schema import NormalSchema
+from .rules import Rules
+from .runtime import EXACT, MODULE_OF
+
+
+@dataclass(frozen=True)
+class Code:
+    """Without headers, and not yet formatted."""
+
+    models: str
+    rule_definitions: str | None
+    """The module that `models` imports `DEFINITIONS` from, if it has large rules."""
+    has_rules: bool
+
+
+def emit(module: Module, names: Names, options: Options, definitions_module: str) -> Code:
+    ordered, recursive = _in_order(module.definitions)
+    schema, rules = NormalSchema(names, is_frozen=options.frozen_throughout), Rules()
+    data: dict[str, Json] = {}
+    base_classes: dict[str, str] = {}
+    for definition in ordered:
+        name = names.types[definition]
+        schema.add(definition)
+        if isinstance(definition, Class):
+            data[name] = declarations.of_class(definition, names, rules)
+            if not definition.parent:
+                is_closed = definition.others is Plain.NOTHING
+                base_classes[name] = f"{EXACT}.{'Closed' if is_closed else 'Open'}Model"
+            continue
+        data[name] = declarations.of_alias(
+            definition, names, rules, is_frozen=options.frozen_throughout
+        )
+        if definition in recursive:
+            data[name]["is_lazy"] = True
+        elif (
+            definition is module.root
+            and isinstance(union := definition.type, Union)
+            and union.tag is not None
+        ):
+            data[name] |= declarations.of_callable_union(definition, union, names)
+
+    models = write_module(
+        schema.definitions,
+        data,
+        imports=MODULE_OF | {"DEFINITIONS": definitions_module},
+        base_classes=base_classes,
+        is_frozen=options.frozen_throughout,
+        has_forward_references=bool(recursive),
+    )
+    large = f"DEFINITIONS: dict[str, object] = {source.literal(rules.definitions)}\n"
+    return Code(models, large if rules.definitions else None, rules.is_any_written)
+
+
+def _in_order(definitions: list[Definition]) -> tuple[list[Definition], set[Definition]]:
+    """Each after those it mentions, and aliases early. Also, those that lead into a cycle."""
+    ordered: dict[Definition, None] = {}
+    recursive: set[Definition] = set()
+    entered: set[Definition] = set()
+    for start in sorted(definitions, key=lambda d: not (isinstance(d, Alias) and _is_simple(d))):
+        stack = [(start, mentioned(start))] if start not in entered else []
+        entered.add(start)
+        while stack:
+            definition, waiting = stack[-1]
+            if inner := next((other for other in waiting if other not in entered), None):
+                entered.add(inner)
+                stack.append((inner, mentioned(inner)))
+                continue
+            stack.pop()
+            if any(other not in ordered or other in recursive for other in mentioned(definition)):
+                recursive.add(definition)
+            ordered[definition] = None
+    return list(ordered), recursive
+
+
+def _is_simple(alias: Alias) -> bool:
+    return not any(isinstance(type_, Class) for type_ in reachable([alias]))

@@ -1,0 +1,34 @@
+"""Spells values as Python source code."""
+
+import textwrap
+
+
+def literal(value: object) -> str:
+    match value:
+        case str() if "\\" in value and _fits_raw_string(value):
+            return f'r"{value}"'
+        case dict():
+            members = (f"{literal(key)}: {literal(member)}" for key, member in value.items())
+            return f"{{{', '.join(members)}}}"
+        case list():
+            return f"[{', '.join(map(literal, value))}]"
+    return repr(value)
+
+
+def call(function: str, *arguments: object, **keywords: object) -> str:
+    spelt = [*map(literal, arguments), *(f"{k}={literal(v)}" for k, v in keywords.items())]
+    return f"{function}({', '.join(spelt)})"
+
+
+def docstring(text: str, indent: str = "") -> str:
+    """Empty if there is no text."""
+    lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.splitlines())
+    escaped = "\n".join(line.rstrip() for line in lines).strip()
+    escaped = escaped.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    first, _, rest = escaped.partition("\n")
+    body = f"{first}\n{textwrap.indent(rest, indent)}\n{indent}" if rest else first
+    return body and (f'"""{body} """' if body.endswith('"') else f'"""{body}"""')
+
+
+def _fits_raw_string(text: str) -> bool:
+    return text.isprintable() and '"' not in text and not text.endswith("\\")

@@ -1,0 +1,5 @@
+"""Stage 1: reads a schema and the files that it refers to, as one graph."""
+
+from .graph import Loaded, load
+
+__all__ = ["Loaded", "load"]

@@ -1,0 +1,72 @@
+"""Lowers a whole schema to the definitions of one module."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from ..config import Options
+from ..definitions import Alias, Class, Definition, Module, Text, reachable
+from ..load import Loaded
+from ..refusal import RefusalError, Warnings
+from ..schema import Schema
+from . import objects, times
+from .context import Place
+from .lowering import Lowering
+
+
+def lower(loaded: Loaded, options: Options, warnings: Warnings) -> Module:
+    held_as_text: set[Schema] = set()
+    while True:
+        module = _lower_once(Lowering(loaded.root, options, warnings, held_as_text), loaded)
+        read = times.read_as_text(module.definitions)
+        if not read:
+            _share_patterns(module.definitions)
+            return module
+        if options.keeps_datetimes:
+            hint = "a date-time is held as a datetime, so no rule may read its text"
+            raise RefusalError(next(iter(read.values())).location, hint)
+        held_as_text.update(read)
+
+
+def _lower_once(lowering: Lowering, loaded: Loaded) -> Module:
+    options, case = lowering.options, lowering.cases.of(loaded.root)
+    place = Place(loaded.root.location, (), options.root)
+    root = lowering.lower(case, place)
+    assert isinstance(root, Alias | Class)  # the root has a name, so it is one or the other
+    module = Module(root, lowering.definitions)
+    if options.tag:
+        module.untagged_fields = objects.fields(lowering, case, place)
+    _fill_classes(lowering)
+    for name, node in loaded.definitions.items():
+        declared = Place(node.location, ("$defs", name), options.root)
+        module.declared[name] = lowering.use(lowering.cases.of(node), declared)
+        _fill_classes(lowering)
+    for family in lowering.families:
+        objects.share_fields(lowering, family)
+    # Joining unions can leave the alias of an inner one unused.
+    untagged = [field.type for field in module.untagged_fields]
+    used = set(reachable([root, *module.declared.values(), *untagged]))
+    module.definitions = [definition for definition in lowering.definitions if definition in used]
+    return module
+
+
+def _fill_classes(lowering: Lowering) -> None:
+    while lowering.unfilled:
+        objects.fill_class(lowering, *lowering.unfilled.popleft())
+
+
+def _share_patterns(definitions: list[Definition]) -> None:
+    """Write a pattern once, in an alias that the others narrow."""
+    users = defaultdict[str, list[tuple[Alias, Text]]](list)
+    for alias in definitions:
+        if isinstance(alias, Alias) and isinstance(alias.type, Text) and alias.type.pattern:
+            users[alias.type.pattern].append((alias, alias.type))
+    for pattern, aliases in users.items():
+        if len(aliases) > 1:
+            first, bare = aliases[0][0], Text(pattern=pattern)
+            base = next((alias for alias, text in aliases if text == bare), None)
+            if base is None:
+                base = Alias(first.location, ("Text", f"{first.wanted_names[0]}Text"), type=bare)
+                definitions.append(base)
+            for alias, text in aliases:
+                if alias is not base:
+                    alias.type = replace(text, pattern=None, base=base)

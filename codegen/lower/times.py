@@ -1,0 +1,69 @@
+"""Finds the date-times whose text a rule reads.
+
+A rule sees a value as it is written back, and a `datetime` may be written otherwise than it came.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from ..definitions import (
+    Array,
+    Class,
+    Definition,
+    Map,
+    Moment,
+    Tuple,
+    Type,
+    alternatives,
+    parts,
+    reachable,
+    rules_of,
+)
+from ..schema import Kind, Schema, kind_of
+from .cases import schemas_of_key
+from .scalars import UTC_PATTERN
+
+
+def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
+    """The node of each such date-time, and the node that reads it."""
+    found: dict[Schema, Schema] = {}
+    waiting: list[tuple[Schema, Type]] = [(r.schema, d) for d in definitions for r in rules_of(d)]
+    seen = set(waiting)
+    while waiting:
+        node, type_ = waiting.pop()
+        further = [(member, type_) for member in node.in_place()]
+        for leaf in alternatives(type_):
+            if _compares(node, leaf):
+                found |= {t.source: node for t in reachable([leaf]) if isinstance(t, Moment)}
+            further += _members(node, leaf)
+        waiting += [pair for pair in further if pair not in seen]
+        seen.update(further)
+    return found
+
+
+def _compares(node: Schema, leaf: Type) -> bool:
+    limits = node.limits
+    listed = [*limits.get("enum", ()), *([limits["const"]] if "const" in limits else [])]
+    if not isinstance(leaf, Moment):
+        has_members = any(kind_of(value) in Kind.OBJECT | Kind.ARRAY for value in listed)
+        return has_members or bool(limits.get("uniqueItems") and isinstance(leaf, Array | Tuple))
+    return (
+        any(isinstance(value, str) for value in listed)
+        or bool(limits.keys() & {"minLength", "maxLength"})
+        or limits.get("format") not in (None, "date-time", "date", "time")
+        or limits.get("pattern") not in (None, UTC_PATTERN if leaf.is_utc else None)
+    )
+
+
+def _members(node: Schema, leaf: Type) -> Iterator[tuple[Schema, Type]]:
+    """Each subschema of the node, with the type of a member that it may apply to."""
+    if isinstance(leaf, Class | Map):
+        unevaluated = [*node.only("unevaluatedProperties").child.values()]
+        for field in leaf.all_fields if isinstance(leaf, Class) else ():
+            yield from ((s, field.type) for s in schemas_of_key(node, field.key) or unevaluated)
+        keywords = ("properties", "patternProperties", "additionalProperties")
+        others = leaf.others if isinstance(leaf, Class) else leaf.value
+        yield from ((member, others) for _, member in node.only(*keywords).edges())
+        yield from ((member, others) for member in unevaluated)
+    elif isinstance(leaf, Array | Tuple):
+        for _, member in node.only("items", "prefixItems", "contains", "unevaluatedItems").edges():
+            yield from ((member, item) for item in parts(leaf))

@@ -1,0 +1,78 @@
+"""Brings a folder up to date with generated files, and touches no other file."""
+
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .emit import source
+from .refusal import RefusalError
+
+_MARK = re.compile(r'"""[^\n]*\n\nGenerated from [^\n]* by `[a-z -]+`\. Do not edit\.\n"""')
+
+
+@dataclass(frozen=True)
+class Changes:
+    written: list[Path]
+    removed: list[Path]
+
+    def __bool__(self) -> bool:
+        return bool(self.written or self.removed)
+
+
+def header(summary: str, origin: str, command: str) -> str:
+    """It marks a file as one that may be replaced."""
+    origin = " ".join(origin.splitlines())
+    return (
+        source.docstring(f"{summary}\n\nGenerated from {origin} by `{command}`. Do not edit.")
+        + "\n"
+    )
+
+
+def update(folder: Path, files: Mapping[str, str | None], *, only_check: bool) -> Changes:
+    """A file whose code is None is removed, if an earlier run wrote it."""
+    try:
+        changes = _changes(folder, files)
+        if changes and not only_check:
+            _apply(folder, files, changes)
+    except OSError as error:
+        raise RefusalError(
+            str(error.filename or folder), f"cannot write: {error.strerror}"
+        ) from None
+    return changes
+
+
+def is_generated(path: Path) -> bool:
+    return not path.is_symlink() and path.is_file() and bool(_MARK.match(_text(path)))
+
+
+def _changes(folder: Path, files: Mapping[str, str | None]) -> Changes:
+    changes = Changes([], [])
+    for name, code in files.items():
+        path = folder / name
+        if is_generated(path):
+            if code != _text(path):
+                (changes.removed if code is None else changes.written).append(path)
+        elif code is not None:
+            if path.is_symlink() or path.exists():
+                hint = "this file was not generated, so it is left alone; move it, or choose another folder"
+                raise RefusalError(str(path), hint)
+            changes.written.append(path)
+    return changes
+
+
+def _apply(folder: Path, files: Mapping[str, str | None], changes: Changes) -> None:
+    """Every file is written aside first, so that a full disk leaves the old ones whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".generating-", dir=folder) as aside:
+        for path in changes.written:
+            Path(aside, path.name).write_text(files[path.name] or "", "utf-8", newline="\n")
+        for path in changes.written:
+            Path(aside, path.name).replace(path)
+    for path in changes.removed:
+        path.unlink()
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")

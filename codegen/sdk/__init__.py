@@ -1,0 +1,1 @@
+"""Generates this project's own models, in src/agent_events/models, from schemas/."""

@@ -1,0 +1,72 @@
+"""Writes the modules of `models` that gather and pass on names."""
+
+import ast
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..definitions import Class
+from ..pipeline import Compiled
+from .settings import Target
+
+MODELS = "agent_events.models"
+_EXACT = "agent_events.exact"
+
+MOVED = {
+    "base": {f"{_EXACT}.base": "EXACT BuiltOnFirstUse ClosedModel Model OpenModel wire_items"},
+    "containers": {
+        f"{_EXACT}.containers": "EMPTY_MAP Frozen FrozenMap",
+        f"{_EXACT}.values": "JSON_VALUE_SCHEMA FrozenJsonObject FrozenJsonValue JsonObject JsonValue",
+    },
+    "keys": {f"{_EXACT}.keys": "Key Layout OptionalKey"},
+    "limits": {"agent_events.limits": "MAX_EVENT_BYTES", f"{_EXACT}.values": "MAX_VALUE_DEPTH"},
+    "rules": {f"{_EXACT}.rules": "RULE_ERROR Explain Rule"},
+    "scalars": {
+        f"{_EXACT}.scalars": "ExactLiteral FiniteNumber Integer Number Scalar WholeNumber first_match",
+        f"{_EXACT}.times": "DateTime Timestamp UtcDateTime",
+    },
+    "unions": {f"{_EXACT}.unions": "Tagged TaggedUnion"},
+}
+"""Released modules of `models`, which programs and pickles name, and where their names now are."""
+
+EVENTS = f'''
+from typing import TypeAlias, cast
+
+from {_EXACT} import TaggedUnion
+from {MODELS}.agent import AgentEvent
+from {MODELS}.usage import UsageEvent
+
+Event: TypeAlias = UsageEvent | AgentEvent
+
+USAGE_UNION = cast("type[TaggedUnion]", UsageEvent)
+"""`UsageEvent` as the class that it is at run time; type checkers see only a union."""
+'''
+
+
+def forwarder(names_by_module: Mapping[str, str]) -> str:
+    return passing_on(
+        {n: module for module, names in names_by_module.items() for n in names.split()}
+    )
+
+
+def passing_on(module_of: Mapping[str, str]) -> str:
+    imports = "".join(f"from {module} import {name}\n" for name, module in module_of.items())
+    return f"{imports}\n__all__ = {list(module_of)}\n"
+
+
+def public_names(compiled: Compiled, target: Target) -> list[str]:
+    classes = [d for d in compiled.module.definitions if isinstance(d, Class)]
+    bases = {model.parent for model in classes}
+    names = [compiled.names.types[model] for model in classes if model not in bases]
+    pinned = (name for name in target.names.values() if name in compiled.names.types.values())
+    return list(dict.fromkeys([target.root, *pinned, *names]))
+
+
+def owners(names_by_module: Mapping[str, list[str]], exports: Path) -> dict[str, str]:
+    """Of two modules with one name, the one that is exported now stays so."""
+    tree = ast.parse(exports.read_bytes() if exports.exists() else "")
+    imports = (node for node in tree.body if isinstance(node, ast.ImportFrom))
+    current = {alias.name: node.module for node in imports for alias in node.names}
+    module_of: dict[str, str] = {}
+    for module, names in names_by_module.items():
+        module_of |= {n: module for n in names if n not in module_of or current.get(n) == module}
+    return module_of

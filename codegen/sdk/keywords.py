@@ -1,0 +1,80 @@
+"""Derives the keyword types of the builders from the lowered models."""
+
+from dataclasses import dataclass
+
+from datamodel_code_generator import DataModelType
+
+from ..definitions import Alias, Class, Field, Plain, Type, Union
+from ..emit import source
+from ..emit.declarations import constant_of
+from ..emit.library import write_module
+from ..emit.normal_schema import NormalSchema, reference
+from ..pipeline import Compiled
+from ..refusal import RefusalError
+from .settings import KeywordSet, Target
+
+
+@dataclass(frozen=True)
+class Keyword:
+    name: str
+    type: Type
+    is_required: bool
+
+
+def keyword_module(compiled: Compiled, target: Target, models_module: str) -> str:
+    """One TypedDict for each set. It extends the largest earlier set that it contains."""
+    schema = NormalSchema(compiled.names, is_frozen=target.frozen_throughout)
+    for name in compiled.names.types.values():
+        schema.imported(name, models_module)
+    complete: dict[str, list[Keyword]] = {}
+    for keyword_set in target.keyword_sets:
+        keywords = keywords_of(compiled, keyword_set)
+        contained = [name for name, earlier in complete.items() if set(earlier) <= set(keywords)]
+        parent = max(contained, key=lambda name: len(complete[name]), default=None)
+        own = [keyword for keyword in keywords if not parent or keyword not in complete[parent]]
+        complete[keyword_set.name] = keywords
+        schema.definitions[keyword_set.name] = {
+            "type": "object",
+            "properties": {keyword.name: schema.of(keyword.type) for keyword in own},
+            "required": [keyword.name for keyword in own if keyword.is_required],
+            **({"allOf": [reference(parent)]} if parent else {}),
+        }
+    return write_module(
+        schema.definitions,
+        {s.name: {"doc": source.docstring(s.description)} for s in target.keyword_sets},
+        output=DataModelType.TypingTypedDict,
+        imports={"Required": "typing"},
+        # Pydantic cannot validate Python 3.11's own TypedDict.
+        base_classes=dict.fromkeys(complete, "typing_extensions.TypedDict"),
+    )
+
+
+def keywords_of(compiled: Compiled, keyword_set: KeywordSet) -> list[Keyword]:
+    place = compiled.module.root.location.at("properties")
+    keywords: dict[str, Keyword] = {}
+    for model in keyword_set.models:
+        for name, field in _fields_of(compiled, model).items():
+            is_fixed = field.type is Plain.NULL or constant_of(field.type)
+            if name in keyword_set.omit or (field.is_required and is_fixed):
+                continue
+            if name in keywords:
+                hint = f"{' and '.join(keyword_set.models)} both have {field.key!r}, "
+                raise RefusalError(place, hint + "which one builder takes; rename one")
+            takes_none = not (field.is_required or field.is_nullable)
+            type_ = Union((field.type, Plain.NULL)) if takes_none else field.type
+            keywords[name] = Keyword(name, type_, name in keyword_set.require)
+    if missing := [name for name in keyword_set.require if name not in keywords]:
+        raise RefusalError(place, f"the builders need the field {missing[0]}")
+    return list(keywords.values())
+
+
+def _fields_of(compiled: Compiled, name: str) -> dict[str, Field]:
+    module, names = compiled.module, compiled.names
+    model = next((d for d, own in names.types.items() if own == name), None)
+    if isinstance(model, Class):
+        return {names.fields[model][field.key]: field for field in model.all_fields}
+    if model is module.root and isinstance(model, Alias) and isinstance(model.type, Union):
+        variant = next(member for member in model.type.members if isinstance(member, Class))
+        fields = (field for field in module.untagged_fields if field.key != model.type.tag)
+        return {names.fields[variant][field.key]: field for field in fields}
+    raise RefusalError(module.root.location.at("properties"), f"the builders need the class {name}")

@@ -1,0 +1,168 @@
+"""What the generator needs to know beyond the schemas: names, the tag, and the builders."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..config import Options
+
+
+@dataclass(frozen=True)
+class KeywordSet:
+    """The keyword arguments of a builder: the fields of `models`, less constants and `omit`."""
+
+    name: str
+    description: str
+    models: tuple[str, ...]
+    require: tuple[str, ...] = ()
+    omit: tuple[str, ...] = ()
+    """Fields that the builder sets itself, and the names of its other parameters."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """One schema and the module made from it."""
+
+    schema_file: str
+    module: str
+    root: str
+    names: Mapping[str, str]
+    """Released names by their place in a document (`*` is any item), so no edit moves one."""
+    keyword_sets: tuple[KeywordSet, ...] = ()
+    tag: str | None = None
+    """The key whose `if`/`then` rules split the root into one class for each value."""
+    frozen_throughout: bool = False
+
+    @property
+    def options(self) -> Options:
+        names = {tuple(path.split("/")): name for path, name in self.names.items()}
+        return Options(
+            self.root,
+            tag=self.tag,
+            names={(): self.root, **names},
+            frozen_throughout=self.frozen_throughout,
+            keeps_datetimes=True,
+        )
+
+
+_DEPLOYMENT = ("deployment_id", "workspace_id")
+_MODEL = ("provider_profile_id", "provider_adapter", "model_alias", "upstream_model_id")
+_TOKENS = ("input_tokens", "output_tokens")
+_COUNTS = (*_TOKENS, "provider_total_tokens", "input_token_details", "output_token_details")
+_CALL_IDS = ("event_id", "model_call_id", "provider_request_id")
+_PER_CALL = (*_CALL_IDS, *_COUNTS, "started_at", "observed_at", "completed_at")
+_DELIVERY = ("sink", "on_error")
+
+USAGE = Target(
+    schema_file="usage-event-v1.schema.json",
+    module="usage",
+    root="UsageEvent",
+    tag="usage_status",
+    frozen_throughout=True,
+    names={"scope": "Scope"},
+    keyword_sets=(
+        KeywordSet(
+            "AttributionKeywords",
+            "Fields that every usage builder takes.",
+            ("UsageEvent",),
+            omit=(*_PER_CALL, *_DEPLOYMENT, *_MODEL, *_DELIVERY),
+        ),
+        KeywordSet(
+            "RecorderKeywords",
+            "Fields that `UsageRecorder` takes.",
+            ("UsageEvent",),
+            require=_DEPLOYMENT,
+            omit=(*_PER_CALL, *_DELIVERY),
+        ),
+        KeywordSet(
+            "ModelKeywords",
+            "Fields that `UsageRecorder.model` takes.",
+            ("UsageEvent",),
+            require=_MODEL,
+            omit=_PER_CALL,
+        ),
+        KeywordSet(
+            "UsageFields",
+            "Fields that can hold for many calls, as `usage_context` takes them.",
+            ("UsageEvent",),
+            omit=_PER_CALL,
+        ),
+        KeywordSet(
+            "CallKeywords",
+            "Fields of one call whose counts are read from its response.",
+            ("UsageEvent",),
+            omit=(*_COUNTS, "response", "model", "parent", "prompt_info"),
+        ),
+        KeywordSet(
+            "ConfirmedKeywords",
+            "Fields that `ModelRecorder.confirmed` takes.",
+            ("ConfirmedUsageEvent",),
+            require=_TOKENS,
+        ),
+        KeywordSet(
+            "UnknownKeywords", "Fields that `ModelRecorder.unknown` takes.", ("UnknownUsageEvent",)
+        ),
+    ),
+)
+
+_PER_STEP = ("event_id", "timestamp", "event_type", "parent_event_id", "data")
+_TOOL_OUTCOME = ("status", "result", "error", "execution_start", "execution_end")
+_DECISION = "data/strategyInfo/decisionMetrics"
+
+AGENT = Target(
+    schema_file="agent-event.schema.json",
+    module="agent",
+    root="AgentEvent",
+    names={
+        "$defs/severity": "Severity",
+        "eventType": "EventType",
+        "metadata": "Metadata",
+        "data": "AgentEventData",
+        "data/contextInfo": "ContextInfo",
+        "data/llmInfo": "LlmInfo",
+        "data/memoryInfo": "MemoryInfo",
+        "data/memoryInfo/toolHistory/*": "ToolHistoryEntry",
+        "data/metrics": "Metrics",
+        "data/promptInfo": "PromptInfo",
+        "data/reasoningInfo": "ReasoningInfo",
+        "data/reflectionInfo": "ReflectionInfo",
+        "data/strategyInfo": "StrategyInfo",
+        "data/strategyInfo/contextFactors/*": "ContextFactor",
+        "data/strategyInfo/currentStrategy": "StrategyType",
+        _DECISION: "DecisionMetrics",
+        f"{_DECISION}/contextHistory/*": "ContextHistoryEntry",
+        f"{_DECISION}/matchedPatterns/*": "MatchedPattern",
+        f"{_DECISION}/userPreference": "UserPreference",
+        "data/taskInfo": "TaskInfo",
+        "data/toolInfo": "ToolInfo",
+        "data/toolInfo/alternativeTools/*": "AlternativeTool",
+    },
+    keyword_sets=(
+        KeywordSet(
+            "AgentKeywords",
+            "Fields that `AgentRecorder` takes.",
+            ("AgentEvent",),
+            require=("agent_id",),
+            omit=(*_PER_STEP, *_DELIVERY, "capture_tool_data"),
+        ),
+        KeywordSet(
+            "EmitKeywords",
+            "Fields and payload blocks that `AgentRecorder.emit` takes.",
+            ("AgentEvent", "AgentEventData"),
+            omit=("event_type", "data", "parent"),
+        ),
+        KeywordSet(
+            "TaskKeywords",
+            "Fields of `TaskInfo` that `AgentRecorder.task` takes.",
+            ("TaskInfo",),
+            omit=("task_description", "status", "description", "parent"),
+        ),
+        KeywordSet(
+            "ToolKeywords",
+            "Fields of `ToolInfo` that `AgentRecorder.tool` takes.",
+            ("ToolInfo",),
+            omit=("tool_name", "arguments", *_TOOL_OUTCOME, "name", "parent"),
+        ),
+    ),
+)
+
+TARGETS = (USAGE, AGENT)

@@ -1,0 +1,252 @@
+"""The base of every generated model: frozen, short to construct and strict on the wire."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+
+from pydantic import VERSION, BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
+
+from agent_events.exact.keys import ABSENT, Layout, is_absent, is_none
+from agent_events.exact.rules import Rule
+from agent_events.exact.values import JSON_VALUE_SCHEMA
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+
+    # Type checkers do not see `frozen` in a ConfigDict.
+    @dataclass_transform(kw_only_default=True, frozen_default=True)
+    class _FrozenMetaclass(ModelMetaclass): ...
+else:
+    _FrozenMetaclass = type(BaseModel)
+
+# Any length limit makes Pydantic refuse lone surrogates.
+EXACT = ConfigDict(strict=True, str_min_length=0)
+
+# These versions skip a JSON key that is spelt like a field's Python name, such as `tool_name`.
+_JSON_DROPS_PYTHON_NAMES = [int(part) for part in re.findall(r"\d+", VERSION)[:3]] < [2, 14, 2]
+
+_build_lock = threading.RLock()
+
+
+class BuiltOnFirstUse(BaseModel, metaclass=_FrozenMetaclass):
+    """Puts off building the validator, so that a program pays only for the models it uses."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    def __init_subclass__(cls, **config: Any) -> None:
+        super().__init_subclass__(**config)
+        cls.model_config["defer_build"] = True
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **config: Any) -> None:
+        # If it stayed set, FastAPI's adapter would wait too, and warn on the first request.
+        del cls.model_config["defer_build"]
+
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:
+        # Before Pydantic 2.14, threads that first use a deferred model together can corrupt it.
+        with _build_lock:
+            return super().model_rebuild(**options)
+
+
+class _LayoutOnFirstUse:
+    """Waits for the forward references of a model, which hide its fields until they resolve."""
+
+    def __get__(self, instance: object, model: "type[Model]") -> Layout:
+        if not model.__pydantic_fields_complete__:
+            model.model_rebuild()
+        model.__layout__ = layout = Layout(model.model_fields)
+        return layout
+
+
+class Model(BuiltOnFirstUse):
+    """A JSON object of a schema.
+
+    The class keyword `keys` spells the keys of that class's own fields, as in `keys=to_camel`.
+    """
+
+    model_config = EXACT | ConfigDict(frozen=True, serialize_by_alias=True, protected_namespaces=())
+
+    __layout__: ClassVar[Layout]
+    __rules__: ClassVar[tuple[Rule, ...]] = ()
+    __keys__: ClassVar[Callable[[str], str] | None] = None
+
+    def __init_subclass__(cls, *, keys: Callable[[str], str] | None = None, **config: Any) -> None:
+        super().__init_subclass__(**config)
+        # Not inherited, so that a field which a program adds keeps the name that it was given.
+        if keys or cls.model_config.get("alias_generator") is cls.__keys__:
+            cls.model_config["alias_generator"] = keys
+        cls.__keys__ = keys
+        if "__pydantic_extra__" in vars(cls):
+            del cls.__pydantic_extra__  # its default, there for type checkers, would hide the slot
+        cls.__layout__ = _LayoutOnFirstUse()  # type: ignore[assignment]
+
+    def __init__(self, /, **fields: object) -> None:
+        layout = self.__layout__
+        if layout.omitted_when_none:
+            omitted = layout.omitted_when_none
+            fields = {k: v for k, v in fields.items() if v is not None or k not in omitted}
+        self.__pydantic_validator__.validate_python(
+            layout.defaults | fields,
+            self_instance=self,
+            by_name=True,
+            by_alias=False,
+            extra="forbid",
+        )
+
+    # Without this flag Pydantic would send outside data through `__init__` too.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
+        """Return a copy with the fields in `update` replaced and validated."""
+        original = deepcopy(self) if deep else self
+        absent = self._absent_nullable_fields()
+        kept = {name: value for name, value in original.__dict__.items() if name not in absent}
+        copied = type(self)(**{**kept, **(update or {})})
+        if original.__pydantic_extra__:
+            return self.model_validate(wire_items(copied) | original.__pydantic_extra__)
+        return copied
+
+    @classmethod
+    def model_construct(cls, _fields_set: set[str] | None = None, **values: object) -> Self:
+        """Validate like the constructor: there is no unchecked way to make an event."""
+        return cls(**values)
+
+    @classmethod
+    def __pydantic_on_complete__(cls) -> None:
+        if cls.__keys__ or any(field.alias for field in cls.model_fields.values()):
+            cls.__signature__ = _signature(cls)  # Pydantic's would show the keys, not the names
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        schema = handler(source)
+        model: Any = handler.resolve_ref_schema(schema)
+        while model["type"] != "model":  # a subclass may add validators around it
+            model = model["schema"]
+        fields = model["schema"]
+        while fields["type"] != "model-fields":
+            fields = fields["schema"]
+
+        declared = fields["fields"]
+        for field in declared.values():
+            _require_key(field)
+        if cls.model_config.get("extra") == "allow":
+            fields["extras_keys_schema"] = core_schema.str_schema()
+            fields.setdefault("extras_schema", JSON_VALUE_SCHEMA)
+        renames = any(
+            field.get("validation_alias", name) != name for name, field in declared.items()
+        )
+        if _JSON_DROPS_PYTHON_NAMES and renames and model["schema"] is fields:
+            # Any step before the fields hands them a dict, from which nothing is dropped.
+            model["schema"] = core_schema.no_info_before_validator_function(_unchanged, fields)
+        tells_null_from_absent = any(
+            field.get("serialization_exclude_if") is is_absent for field in declared.values()
+        )
+        if cls.__rules__ or tells_null_from_absent:
+            model["post_init"] = Model._finish.__name__
+        if tells_null_from_absent:
+            model["serialization"] = core_schema.wrap_serializer_function_ser_schema(
+                Model._dump_without_absent, info_arg=True
+            )
+        return schema
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        json_schema = handler(schema)
+        described = handler.resolve_ref_schema(json_schema)
+        for field in described["properties"].values():
+            field.pop("default", None)  # None stands for an absent key, not for null
+        if rules := [rule.schema for rule in cls.__rules__ if rule.is_self_contained]:
+            described["allOf"] = rules
+        return json_schema
+
+    def _finish(self, context: object) -> None:
+        for name in self.__layout__.written_when_given:
+            if self.__dict__[name] is ABSENT:
+                self.__dict__[name] = None
+                # An undeclared key that is spelt like the field would mark it as given.
+                self.__pydantic_fields_set__.discard(name)
+        if self.__rules__:
+            document = self.model_dump(mode="json")
+            for rule in self.__rules__:
+                rule.enforce(document)
+        self.model_post_init(context)
+
+    def _absent_nullable_fields(self) -> set[str]:
+        return self.__layout__.written_when_given - self.__pydantic_fields_set__
+
+    def _dump_without_absent(
+        self, dump: core_schema.SerializerFunctionWrapHandler, info: core_schema.SerializationInfo
+    ) -> Any:
+        dumped = dump(self)
+        for name in self._absent_nullable_fields():
+            dumped.pop(name if info.by_alias is False else self.__layout__.wire_names[name], None)
+        return dumped
+
+
+class ClosedModel(Model):
+    """An object that refuses undeclared keys."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class OpenModel(Model):
+    """An object that keeps the undeclared keys of outside data, in `model_extra`."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+def _require_key(field: Any) -> None:
+    """A default serves constructors and type checkers; a document must have the key."""
+    exclude_if = field.get("serialization_exclude_if")
+    if field["schema"]["type"] == "default" and exclude_if is not is_none:
+        field["schema"] = field["schema"]["schema"]
+        if exclude_if is is_absent:
+            field["schema"] = core_schema.with_default_schema(
+                field["schema"], default_factory=lambda: ABSENT
+            )
+
+
+def _signature(model: type[Model]) -> Signature:
+    return Signature(
+        [
+            Parameter(
+                name,
+                Parameter.KEYWORD_ONLY,
+                default=Parameter.empty if field.is_required() else field.default,
+                annotation=field.annotation,
+            )
+            for name, field in model.model_fields.items()
+        ],
+        return_annotation=None,
+    )
+
+
+def _unchanged(value: object) -> object:
+    return value
+
+
+def wire_items(model: Model) -> dict[str, object]:
+    """Return the keys that `model` writes, with their values still as Python objects."""
+    layout = type(model).__layout__
+    wire_names, items = layout.wire_names, {}
+    if layout.never_writes_null:  # the usual case, and dumping spends most of its time here
+        for name, value in model.__dict__.items():
+            if value is not None:
+                items[wire_names[name]] = value
+    else:
+        omitted = layout.omitted_when_none | model._absent_nullable_fields()
+        for name, value in model.__dict__.items():
+            if value is not None or name not in omitted:
+                items[wire_names[name]] = value
+    undeclared = model.__pydantic_extra__
+    return items | undeclared if undeclared else items

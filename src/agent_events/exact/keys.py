@@ -1,0 +1,75 @@
+"""Ties fields to the keys of a JSON object: how each is spelt, and whether it may be absent."""
+
+import operator
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated, TypeAlias, TypeVar
+
+from pydantic import Field, GetCoreSchemaHandler
+from pydantic.fields import FieldInfo
+from pydantic_core import CoreSchema
+
+_Value = TypeVar("_Value")
+
+ABSENT = object()
+"""Stands for a nullable key that was left out, until the model is finished."""
+
+is_none = partial(operator.is_, None)
+is_absent = partial(operator.is_, ABSENT)
+
+
+class _NotNull:
+    def __get_pydantic_core_schema__(
+        self, source: object, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        schema = handler(source)
+        present: CoreSchema = schema["schema"] if schema["type"] == "nullable" else schema
+        return present
+
+
+Omittable: TypeAlias = Annotated[_Value | None, Field(exclude_if=is_none), _NotNull()]
+"""A key that may be absent, which reads as None. JSON null is refused."""
+
+OmittableOrNull: TypeAlias = Annotated[_Value | None, Field(exclude_if=is_absent)]
+"""A key that may be absent or null. Both read as None, and each is written back as it came."""
+
+
+def Key(wire_name: str) -> FieldInfo:  # noqa: N802
+    """The released spelling of `Field(alias=...)`."""
+    field: FieldInfo = Field(alias=wire_name)
+    return field
+
+
+def OptionalKey(wire_name: str, *, nullable: bool = False) -> FieldInfo:  # noqa: N802
+    """The released spelling of `Omittable` and `OmittableOrNull`."""
+    field: FieldInfo = Field(alias=wire_name, exclude_if=is_absent if nullable else is_none)
+    field.metadata += [] if nullable else [_NotNull()]
+    return field
+
+
+def wire_name(name: str, field: FieldInfo) -> str:
+    return name if field.alias is None else field.alias
+
+
+class Layout:
+    """How the fields of one model map onto a JSON object."""
+
+    def __init__(self, fields: Mapping[str, FieldInfo]) -> None:
+        self.wire_names = {name: wire_name(name, field) for name, field in fields.items()}
+        self.defaults: dict[str, object] = {}  # required keys that a constructor may leave out
+        self.omitted_when_none: set[str] = set()
+        self.written_when_given: set[str] = set()
+
+        for name, field in fields.items():
+            if field.exclude_if is is_none:
+                self.omitted_when_none.add(name)
+            elif field.exclude_if is is_absent:
+                self.written_when_given.add(name)
+            elif not field.is_required():
+                self.defaults[name] = field.get_default(call_default_factory=True)
+
+        # The generator gives every required nullable field the default None.
+        self.never_writes_null = not self.written_when_given and None not in self.defaults.values()
+        self.renames = any(name != wire_name for name, wire_name in self.wire_names.items())
+        self.is_verbatim = not (self.renames or self.omitted_when_none or self.written_when_given)
+        """Whether every field is always written, under its own name."""

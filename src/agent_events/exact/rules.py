@@ -1,0 +1,107 @@
+"""Markers for the parts of a schema that a type cannot express."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema, to_jsonable_python
+
+if TYPE_CHECKING:
+    import jsonschema_rs
+
+RULE_ERROR = "schema_rule"
+_LONGEST_DETAIL = 200
+
+
+class Rule:
+    """A piece of JSON Schema (2020-12) that a value must satisfy as written, with its message.
+
+    It marks a type, or stands in a model's `__rules__`. `subject` is the key to blame, and
+    `definitions` are the `$defs` that `schema` refers to. Needs the extra `rules`.
+    """
+
+    def __init__(
+        self,
+        requirement: str,
+        schema: JsonSchemaValue,
+        *,
+        subject: str = "",
+        definitions: Mapping[str, object] | None = None,
+    ) -> None:
+        if find_spec("jsonschema_rs") is None:
+            raise ModuleNotFoundError(
+                "these models need the extra `rules`: install agent-events[rules]",
+                name="jsonschema_rs",
+            )
+        self.requirement, self.schema, self.subject = requirement, schema, subject
+        self.is_self_contained = definitions is None
+        self._definitions = definitions or {}
+
+    @cached_property
+    def _validator(self) -> "jsonschema_rs.Validator":
+        import jsonschema_rs
+
+        return jsonschema_rs.Draft202012Validator(
+            {**self.schema, "$defs": self._definitions},
+            validate_formats=True,
+            offline=True,
+            mask="the value",
+        )
+
+    def enforce(self, document: object) -> None:
+        if self._validator.is_valid(document):
+            return
+        message = f"{self.subject or 'Input'} {self.requirement}"
+        if not self.is_self_contained:  # too large for one sentence to say what went wrong
+            error = next(self._validator.iter_errors(document))
+            place = "".join(f"/{step}" for step in error.instance_path)
+            detail = f"at {place}, {error.message}" if place else error.message
+            message += f": {detail[:_LONGEST_DETAIL]}"
+        raise PydanticCustomError(RULE_ERROR, message, {"subject": self.subject})
+
+    def _validate(self, value: object) -> object:
+        self.enforce(_as_written(value))
+        return value
+
+    def __get_pydantic_core_schema__(
+        self, source: object, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._validate, handler(source))
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        described = handler(schema)
+        if not self.is_self_contained:  # Pydantic could not follow its references
+            return described
+        if described.keys() & {"$ref", *self.schema}:
+            return {"allOf": [described, self.schema]}
+        return described | self.schema
+
+
+def _as_written(value: object) -> object:
+    # Before Pydantic 2.14, `to_jsonable_python` fails on a model that was built only inside another.
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, dict):
+        return {key: _as_written(member) for key, member in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_as_written(member) for member in value]
+    return to_jsonable_python(value)
+
+
+class Explain:
+    """Replaces the error of a field whose type was narrowed by a rule."""
+
+    def __init__(self, message: str) -> None:
+        self.message = message
+
+    def __get_pydantic_core_schema__(
+        self, source: object, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.custom_error_schema(
+            handler(source), "variant_rule", custom_error_message=self.message
+        )
