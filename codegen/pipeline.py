@@ -1,7 +1,7 @@
 """Runs the stages on one schema."""
 
-import inspect
 import sys
+import traceback
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ def compile_schema(
 def within_the_stack(file: Path) -> Iterator[None]:
     """Pydantic builds nested models by recursion. A program must have room for that, and more."""
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(len(inspect.stack(context=0)) + _FRAMES)
+    sys.setrecursionlimit(len([*traceback.walk_stack(None)]) + _FRAMES)
     try:
         yield
     except RecursionError:

@@ -1,12 +1,15 @@
 """Time the SDK beside its peers in one run. Fails if a ratio is below its floor."""
 
+import argparse
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from timeit import timeit
 
+from tests.benchmarks.generation import generation_jobs
 from tests.benchmarks.jobs import timed_jobs
 from tests.benchmarks.processes import long_runs, start_up_jobs
+from tests.samples import PROJECT
 
 FLOORS = {
     ("Emit a usage event", "stock"): 3.0,
@@ -19,6 +22,7 @@ FLOORS = {
     ("Dump an agent event", "stock"): 0.9,
     ("Load an agent event", "stock"): 0.55,
     ("Import", "stock"): 1.0,
+    ("Generate, a command each", "stock"): 0.5,
 }
 CALLS = 200
 
@@ -40,12 +44,18 @@ def spelt(microseconds):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--schemas", type=Path, default=PROJECT / "schemas", help="the folder to generate from"
+    )
+    schemas = parser.parse_args().schemas
     with tempfile.TemporaryDirectory() as name, ExitStack() as cleanup:
         folder = Path(name)
         best = best_of(
             80, timed_jobs(folder, cleanup), lambda f: timeit(f, number=CALLS) / CALLS * 1e6
         )
         best |= best_of(25, start_up_jobs(folder), lambda measure: measure())
+        best |= best_of(3, generation_jobs(folder, schemas), lambda f: timeit(f, number=1) * 1e6)
 
         below = []
         print(

@@ -23,13 +23,18 @@ _START_UP = {
 }
 
 
-def start_up_jobs(folder):
-    # Every contestant starts from cached bytecode, as an installed package does.
-    cached = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+def cached_bytecode(folder):
+    """An environment in which every contestant starts as an installed package does."""
+    return os.environ | {
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
 
+
+def start_up_jobs(folder):
     def microseconds(code):
         timed = f"from time import perf_counter as now\nstart = now()\n{code}\nprint(now() - start)"
-        command, environment = [sys.executable, "-c", timed], os.environ | cached
+        command, environment = [sys.executable, "-c", timed], cached_bytecode(folder)
         return lambda: float(subprocess.check_output(command, cwd=folder, env=environment)) * 1e6
 
     return {

@@ -1,5 +1,6 @@
 """Runs the manual's examples. A `text` block is what the code before it prints; `...` is any text."""
 
+import importlib
 import os
 import re
 import runpy
@@ -35,7 +36,8 @@ def readers_machine(server, tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
-    shutil.copy(PROJECT / "docs/examples/events.jsonl", tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    shutil.copytree(PROJECT / "docs/examples", tmp_path, dirs_exist_ok=True)
     yield  # noqa: PT022 (the broker lives as long as this frame)
 
 
@@ -51,11 +53,12 @@ def test_the_examples_run(page, capsys, caplog):
     names = {}
     for language, text in blocks(page):
         if language == "python":
+            importlib.invalidate_caches()  # a command may have written a package
             exec(compile(text, page.name, "exec"), names)
         elif language == "text":
             assert_shown(text, capsys.readouterr().out)
         elif language == "console":
-            for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
+            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
                 result = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8")
                 assert_shown(shown, result.stdout + result.stderr)
         else:
