@@ -8,6 +8,11 @@ from .schema import Json, Schema
 
 
 def compiled(schema: Schema) -> jsonschema_rs.Validator:
+    return _compile(standalone(schema))
+
+
+def standalone(schema: Schema) -> Json:
+    """A node as one 2020-12 document, with all that it refers to."""
     targets = [schema]
     numbers = {schema: 0}
 
@@ -19,7 +24,7 @@ def compiled(schema: Schema) -> jsonschema_rs.Validator:
 
     # Writing one target may add others to the list.
     definitions = {str(number): target.to_json(refer) for number, target in enumerate(targets)}
-    return _compile({"$ref": "#/$defs/0", "$defs": definitions})
+    return {"$ref": "#/$defs/0", "$defs": definitions}
 
 
 def matches(pattern: str, text: str) -> bool:

@@ -1,4 +1,5 @@
 import json
+from importlib.resources import files
 from types import MappingProxyType
 
 import pytest
@@ -10,9 +11,10 @@ from agent_events import (
     dumps,
     loads,
     parse,
+    read_events,
     to_dict,
 )
-from tests.samples import AGENT, USAGE
+from tests.samples import AGENT, SCHEMA_FILES, USAGE, schema
 
 
 def with_result(json_text):
@@ -96,3 +98,24 @@ def test_a_refusal_is_a_value_error_that_names_the_cause(data, message):
     with pytest.raises(InvalidEventError, match=message) as refusal:
         loads(data)
     assert isinstance(refusal.value, ValueError)
+
+
+def test_a_kind_narrows_what_is_read(tmp_path):
+    assert parse(USAGE, kind="usage") == loads(json.dumps(USAGE), kind="usage")
+    with pytest.raises(InvalidEventError, match="this is an agent event, not a usage event"):
+        loads(json.dumps(AGENT), kind="usage")
+    with pytest.raises(InvalidEventError, match="this is a usage event, not an agent event"):
+        parse(USAGE, kind="agent")
+
+    log = tmp_path / "log.jsonl"
+    log.write_text(f"{json.dumps(USAGE)}\n{{}}\n{json.dumps(AGENT)}\n")
+    errors = []
+    assert list(read_events(log, kind="agent", on_invalid=errors.append)) == [parse(AGENT)]
+    assert [error.line for error in errors] == [2]
+    with pytest.raises(ValueError, match=r"kind must be 'usage' or 'agent'.*, not 'Usage'"):
+        next(read_events(log, kind="Usage"))
+
+
+def test_the_schemas_are_resources_of_the_package():
+    for kind, name in SCHEMA_FILES.items():
+        assert json.loads((files("agent_events") / "schemas" / name).read_bytes()) == schema(kind)

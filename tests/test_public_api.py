@@ -14,6 +14,7 @@ import agent_events.otel
 
 HAND_WRITTEN = {
     *("dumps", "loads", "parse", "to_dict", "Event", "JsonValue", "InvalidEventError"),
+    *("AnyUsageEvent", "AnyAgentEvent"),
     *("JsonlSink", "read_events", "Sink"),
     *("UsageRecorder", "ModelRecorder", "Call", "usage_context", "UsageFields"),
     *("AgentRecorder", "TaskSpan", "ToolSpan", "LlmSpan"),
@@ -39,10 +40,10 @@ limits.MAX_EVENT_BYTES rules.Rule scalars.DateTime unions.TaggedUnion usage.Usag
 GENERATE = "from agent_events.cli import main; sys.exit(main(['generate', 'a', '--out', 'b']))"
 PARAMETERS = {
     "dumps": "event",
-    "loads": "data",
-    "parse": "mapping",
+    "loads": "data *kind",
+    "parse": "mapping *kind",
     "to_dict": "event",
-    "read_events": "path *on_invalid",
+    "read_events": "path *on_invalid *kind",
     "JsonlSink": "target *fsync",
     "JsonlSink.close": "self",
     "usage_context": "fields",

@@ -21,6 +21,8 @@ class Code:
     rule_definitions: str | None
     """The module that `models` imports `DEFINITIONS` from, if it has large rules."""
     has_rules: bool
+    is_root_a_class: bool
+    """At run time, as a tagged union is too."""
 
 
 def emit(module: Module, names: Names, options: Options, definitions_module: str) -> Code:
@@ -58,7 +60,8 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
         has_forward_references=bool(recursive),
     )
     large = f"DEFINITIONS: dict[str, object] = {source.literal(rules.definitions)}\n"
-    return Code(models, large if rules.definitions else None, rules.is_any_written)
+    is_class = isinstance(module.root, Class) or "union" in data[names.types[module.root]]
+    return Code(models, large if rules.definitions else None, rules.is_any_written, is_class)
 
 
 def _in_order(definitions: list[Definition]) -> tuple[list[Definition], set[Definition]]:

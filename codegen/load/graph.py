@@ -23,6 +23,8 @@ class Loaded:
     root: Schema
     definitions: dict[str, Schema]
     """Those of the root's own file, whether or not anything refers to them."""
+    documents: dict[Path, Json]
+    """The files that were read, the root's first."""
 
 
 def load(file: Path, warnings: Warnings) -> Loaded:
@@ -37,7 +39,7 @@ def load(file: Path, warnings: Warnings) -> Loaded:
     graph.fill()
     graph.name_ignored_keys()
     check.for_endless_references(graph.nodes.values())
-    return Loaded(root, definitions)
+    return Loaded(root, definitions, graph.library.documents)
 
 
 class _Graph:

@@ -48,6 +48,10 @@ class Library:
         self._by_uri: dict[str, Site] = {}
         self._by_file: dict[Path, Site] = {}
 
+    @property
+    def documents(self) -> dict[Path, Json]:
+        return {file: site.content for file, site in self._by_file.items()}
+
     def open(self, file: Path, draft: Draft = Draft.V2020) -> Site:
         """`draft` holds if the file names none."""
         whole = file.resolve()

@@ -1,12 +1,11 @@
 """Writes the modules of `models` that gather and pass on names."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..definitions import Class
 from ..pipeline import Compiled
-from .settings import Target
 
 MODELS = "agent_events.models"
 _EXACT = "agent_events.exact"
@@ -28,19 +27,6 @@ MOVED = {
 }
 """Released modules of `models`, which programs and pickles name, and where their names now are."""
 
-EVENTS = f'''
-from typing import TypeAlias, cast
-
-from {_EXACT} import TaggedUnion
-from {MODELS}.agent import AgentEvent
-from {MODELS}.usage import UsageEvent
-
-Event: TypeAlias = UsageEvent | AgentEvent
-
-USAGE_UNION = cast("type[TaggedUnion]", UsageEvent)
-"""`UsageEvent` as the class that it is at run time; type checkers see only a union."""
-'''
-
 
 def forwarder(names_by_module: Mapping[str, str]) -> str:
     return passing_on(
@@ -53,12 +39,12 @@ def passing_on(module_of: Mapping[str, str]) -> str:
     return f"{imports}\n__all__ = {list(module_of)}\n"
 
 
-def public_names(compiled: Compiled, target: Target) -> list[str]:
+def public_names(compiled: Compiled, root: str, released: Iterable[str]) -> list[str]:
     classes = [d for d in compiled.module.definitions if isinstance(d, Class)]
     bases = {model.parent for model in classes}
     names = [compiled.names.types[model] for model in classes if model not in bases]
-    pinned = (name for name in target.names.values() if name in compiled.names.types.values())
-    return list(dict.fromkeys([target.root, *pinned, *names]))
+    pinned = (name for name in released if name in compiled.names.types.values())
+    return list(dict.fromkeys([root, *pinned, *names]))
 
 
 def owners(names_by_module: Mapping[str, list[str]], exports: Path) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ..emit.library import write_module
 from ..emit.normal_schema import NormalSchema, reference
 from ..pipeline import Compiled
 from ..refusal import RefusalError
-from .settings import KeywordSet, Target
+from .settings import KeywordSet, KindSettings
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,13 @@ class Keyword:
     is_required: bool
 
 
-def keyword_module(compiled: Compiled, target: Target, models_module: str) -> str:
+def keyword_module(compiled: Compiled, settings: KindSettings, models_module: str) -> str:
     """One TypedDict for each set. It extends the largest earlier set that it contains."""
-    schema = NormalSchema(compiled.names, is_frozen=target.frozen_throughout)
+    schema = NormalSchema(compiled.names, is_frozen=settings.frozen_throughout)
     for name in compiled.names.types.values():
         schema.imported(name, models_module)
     complete: dict[str, list[Keyword]] = {}
-    for keyword_set in target.keyword_sets:
+    for keyword_set in settings.keyword_sets:
         keywords = keywords_of(compiled, keyword_set)
         contained = [name for name, earlier in complete.items() if set(earlier) <= set(keywords)]
         parent = max(contained, key=lambda name: len(complete[name]), default=None)
@@ -41,7 +41,7 @@ def keyword_module(compiled: Compiled, target: Target, models_module: str) -> st
         }
     return write_module(
         schema.definitions,
-        {s.name: {"doc": source.docstring(s.description)} for s in target.keyword_sets},
+        {s.name: {"doc": source.docstring(s.description)} for s in settings.keyword_sets},
         output=DataModelType.TypingTypedDict,
         imports={"Required": "typing"},
         # Pydantic cannot validate Python 3.11's own TypedDict.

@@ -10,65 +10,74 @@ from pathlib import Path
 
 from .. import output
 from ..emit.formatting import formatted
-from ..load import load
-from ..pipeline import compile_schema, within_the_stack
+from ..pipeline import Compiled, compile_schema, within_the_stack
 from ..refusal import Location, RefusalError, Warnings
-from . import exports
+from . import exports, kinds
+from .exports import MODELS
 from .keywords import keyword_module
-from .settings import TARGETS
+from .settings import SETTINGS
+from .sources import Source, find_sources, root_name
 
 _LINE_LENGTH = 100
 _BUILD_EVERY_MODEL = """
 import agent_events
-for name in agent_events.models.__all__:
-    getattr(getattr(agent_events, name), "model_json_schema", object)()
+for version in agent_events.models.events.VERSIONS:
+    version.model.model_json_schema()
 """
 
 
 def generate(schemas: Path, package: Path, warnings: Warnings) -> tuple[dict[str, str], bool]:
     """The code of each file by its name, and whether any has a rule."""
+    sources = find_sources(schemas, warnings)
+    kinds.refuse_overlaps(sources)
     files, public, has_rules = {}, {}, False
     reserved = _reserved_names(package)
-    for target in TARGETS:
-        file, module = schemas / target.schema_file, f"{exports.MODELS}.{target.module}"
-        with within_the_stack(file):
-            compiled = compile_schema(
-                load(file, warnings),
-                target.options,
-                warnings,
-                definitions_module=f"{module}_definitions",
-                reserved=reserved,
+    for source in sources:
+        compiled = _compiled(source, warnings, reserved)
+        parts = {f"{source.module}.py": ("The models of", compiled.code.models)}
+        if definitions := compiled.code.rule_definitions:
+            parts[f"{source.module}_definitions.py"] = ("The schemas of the rules of", definitions)
+        if source.is_current:
+            public[f"{MODELS}.{source.module}"] = exports.public_names(
+                compiled, source.root, source.settings.names.values()
             )
-        parts = {
-            "": ("The models of", compiled.code.models),
-            "_keywords": (
-                "The keywords of the builders of",
-                keyword_module(compiled, target, module),
-            ),
-            "_definitions": ("The schemas of the rules of", compiled.code.rule_definitions),
-        }
-        for suffix, (summary, code) in parts.items():
-            if code is not None:
-                origin = f"schemas/{target.schema_file}"
-                files[f"{target.module}{suffix}.py"] = _file(
-                    f"{summary} `{target.root}`.", origin, code
-                )
-        public[module] = exports.public_names(compiled, target)
+        if source.is_current and source.settings.keyword_sets:
+            keywords = keyword_module(compiled, source.settings, f"{MODELS}.{source.module}")
+            parts[f"{source.kind}_keywords.py"] = ("The keywords of the builders of", keywords)
+        for name, (summary, code) in parts.items():
+            files[name] = _file(f"{summary} `{source.root}`.", f"schemas/{source.file.name}", code)
         has_rules |= compiled.code.has_rules
 
     owners = exports.owners(public, package / "models" / "__init__.py")
     files["__init__.py"] = _file("The public models.", "schemas/", exports.passing_on(owners))
-    files["events.py"] = _file("The kinds of event, taken together.", "schemas/", exports.EVENTS)
+    files["events.py"] = _file(
+        "The kinds of event, taken together.", "schemas/", kinds.table(sources)
+    )
     for name, moved in exports.MOVED.items():
         summary = "Keeps a released import path working."
         files[f"{name}.py"] = _file(summary, "codegen/sdk/exports.py", exports.forwarder(moved))
     return formatted(files, line_length=_LINE_LENGTH, own_package=package.name), has_rules
 
 
+def _compiled(source: Source, warnings: Warnings, reserved: set[str]) -> Compiled:
+    with within_the_stack(source.file):
+        compiled = compile_schema(
+            source.loaded,
+            source.settings.options(source.root),
+            warnings,
+            definitions_module=f"{MODELS}.{source.module}_definitions",
+            reserved=reserved,
+        )
+    if not compiled.code.is_root_a_class:
+        hint = 'an event must have `"type": "object"`, or be a `oneOf` of such with a constant tag'
+        raise RefusalError(source.loaded.root.location.at("type"), hint)
+    return compiled
+
+
 def try_out(files: Mapping[str, str], package: Path, schemas: Path) -> None:
     """Import a copy of the package with the new files, so that a broken one is never written."""
     with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copytree(package, Path(folder, package.name))
+        copy = shutil.copytree(package, Path(folder, package.name), symlinks=True)
         for name, code in files.items():
             (copy / "models" / name).write_text(code, encoding="utf-8")
         command = [sys.executable, "-B", "-c", _BUILD_EVERY_MODEL]
@@ -85,6 +94,7 @@ def _file(summary: str, origin: str, code: str) -> str:
 def _reserved_names(package: Path) -> set[str]:
     """Those that the package exports already, or will."""
     reserved = set(re.findall(r'"(\w+)"', (package / "__init__.py").read_text("utf-8")))
-    for target in TARGETS:
-        reserved |= {target.root, *target.names.values(), *(s.name for s in target.keyword_sets)}
+    for kind, settings in SETTINGS.items():
+        keyword_sets = (keyword_set.name for keyword_set in settings.keyword_sets)
+        reserved |= {root_name(kind), *settings.names.values(), *keyword_sets}
     return reserved

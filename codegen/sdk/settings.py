@@ -1,9 +1,12 @@
-"""What the generator needs to know beyond the schemas: names, the tag, and the builders."""
+"""What the generator needs to know beyond the schemas: versions, names, the tag, and the builders."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..config import Options
+
+CURRENT_VERSIONS = {"usage": 1, "agent": 1}
+"""What recorders write, and what the top-level names mean. Any other kind stays on its first."""
 
 
 @dataclass(frozen=True)
@@ -19,28 +22,28 @@ class KeywordSet:
 
 
 @dataclass(frozen=True)
-class Target:
-    """One schema and the module made from it."""
+class KindSettings:
+    """What holds for every version of one kind of event."""
 
-    schema_file: str
-    module: str
-    root: str
-    names: Mapping[str, str]
+    mark: str | None = None
+    """The key by which an invalid event is known to be meant as this kind."""
+    needs: tuple[str, ...] = ()
+    """The keys that totals, traces and sinks read, which no version may drop."""
+    names: Mapping[str, str] = field(default_factory=dict)
     """Released names by their place in a document (`*` is any item), so no edit moves one."""
     keyword_sets: tuple[KeywordSet, ...] = ()
     tag: str | None = None
     """The key whose `if`/`then` rules split the root into one class for each value."""
     frozen_throughout: bool = False
 
-    @property
-    def options(self) -> Options:
+    def options(self, root: str) -> Options:
         names = {tuple(path.split("/")): name for path, name in self.names.items()}
         return Options(
-            self.root,
+            root,
             tag=self.tag,
-            names={(): self.root, **names},
+            names={(): root, **names},
             frozen_throughout=self.frozen_throughout,
-            keeps_datetimes=True,
+            keeps_datetimes=bool(self.needs),
         )
 
 
@@ -52,10 +55,9 @@ _CALL_IDS = ("event_id", "model_call_id", "provider_request_id")
 _PER_CALL = (*_CALL_IDS, *_COUNTS, "started_at", "observed_at", "completed_at")
 _DELIVERY = ("sink", "on_error")
 
-USAGE = Target(
-    schema_file="usage-event-v1.schema.json",
-    module="usage",
-    root="UsageEvent",
+USAGE = KindSettings(
+    mark="usage_status",
+    needs=("event_id", "observed_at", "thread_id", *_MODEL, *_COUNTS),
     tag="usage_status",
     frozen_throughout=True,
     names={"scope": "Scope"},
@@ -108,10 +110,9 @@ _PER_STEP = ("event_id", "timestamp", "event_type", "parent_event_id", "data")
 _TOOL_OUTCOME = ("status", "result", "error", "execution_start", "execution_end")
 _DECISION = "data/strategyInfo/decisionMetrics"
 
-AGENT = Target(
-    schema_file="agent-event.schema.json",
-    module="agent",
-    root="AgentEvent",
+AGENT = KindSettings(
+    mark="eventType",
+    needs=("eventId", "timestamp", "eventType", "agentId", "sessionId", "parentEventId", "data"),
     names={
         "$defs/severity": "Severity",
         "eventType": "EventType",
@@ -165,4 +166,4 @@ AGENT = Target(
     ),
 )
 
-TARGETS = (USAGE, AGENT)
+SETTINGS = {"usage": USAGE, "agent": AGENT}

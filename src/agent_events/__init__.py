@@ -3,26 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from agent_events import models
-from agent_events.codec import dumps, loads, parse, to_dict
-from agent_events.errors import InvalidEventError
-from agent_events.exact import JsonValue
-from agent_events.jsonl import JsonlSink, read_events
+from agent_events import models as models
+from agent_events.codec import dumps as dumps, loads as loads, parse as parse, to_dict as to_dict
+from agent_events.errors import InvalidEventError as InvalidEventError
+from agent_events.exact import JsonValue as JsonValue
+from agent_events.jsonl import JsonlSink as JsonlSink, read_events as read_events
 from agent_events.models import *  # noqa: F403 (a schema change adds names)
-from agent_events.models.events import Event
+from agent_events.models.events import (
+    AnyAgentEvent as AnyAgentEvent,
+    AnyUsageEvent as AnyUsageEvent,
+    Event as Event,
+)
 
 if TYPE_CHECKING:
     from agent_events.recording import (
-        AgentRecorder,
-        Call,
-        LlmSpan,
-        ModelRecorder,
-        Sink,
-        TaskSpan,
-        ToolSpan,
-        UsageFields,
-        UsageRecorder,
-        usage_context,
+        AgentRecorder as AgentRecorder,
+        Call as Call,
+        LlmSpan as LlmSpan,
+        ModelRecorder as ModelRecorder,
+        Sink as Sink,
+        TaskSpan as TaskSpan,
+        ToolSpan as ToolSpan,
+        UsageFields as UsageFields,
+        UsageRecorder as UsageRecorder,
+        usage_context as usage_context,
     )
 else:
 
@@ -36,26 +40,28 @@ else:
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
 
-
-__all__ = [
-    "AgentRecorder",
-    "Call",
-    "Event",
-    "InvalidEventError",
-    "JsonValue",
-    "JsonlSink",
-    "LlmSpan",
-    "ModelRecorder",
-    "Sink",
-    "TaskSpan",
-    "ToolSpan",
-    "UsageFields",
-    "UsageRecorder",
-    "dumps",
-    "loads",
-    "parse",
-    "read_events",
-    "to_dict",
-    "usage_context",
-]
-__all__ += models.__all__
+    # Hidden from type checkers, which cannot add two lists and would see only the first.
+    __all__ = [
+        "AgentRecorder",
+        "AnyAgentEvent",
+        "AnyUsageEvent",
+        "Call",
+        "Event",
+        "InvalidEventError",
+        "JsonValue",
+        "JsonlSink",
+        "LlmSpan",
+        "ModelRecorder",
+        "Sink",
+        "TaskSpan",
+        "ToolSpan",
+        "UsageFields",
+        "UsageRecorder",
+        "dumps",
+        "loads",
+        "parse",
+        "read_events",
+        "to_dict",
+        "usage_context",
+    ]
+    __all__ += models.__all__

@@ -8,9 +8,8 @@ except ImportError as error:
     raise ImportError("agent_events.otel needs the extra `otel`: agent-events[otel]") from error
 
 from agent_events.codec import dumps, to_dict
-from agent_events.models.agent import AgentEvent
-from agent_events.models.events import Event
-from agent_events.models.usage import UsageEvent
+from agent_events.kinds import kind_of
+from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
 
 __all__ = ["OtelSink"]
 
@@ -32,15 +31,18 @@ class OtelSink:
         self._logger = get_logger("agent_events", logger_provider=logger_provider)
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, AgentEvent):
-            kind, moment, attributes = "agent", event.timestamp, _agent_attributes(event)
-        else:
-            kind, moment, attributes = "usage", event.observed_at, _usage_attributes(event)
-        severity = _SEVERITIES.get(event.event_type, SeverityNumber.INFO)
+        severity = SeverityNumber.INFO
+        if isinstance(event, AnyAgentEvent):
+            moment, attributes = event.timestamp, _agent_attributes(event)
+            severity = _SEVERITIES.get(event.event_type, severity)
+        elif isinstance(event, AnyUsageEvent):
+            moment, attributes = event.observed_at, _usage_attributes(event)
+        else:  # a kind that was added to schemas/
+            moment, attributes = datetime.now(UTC), {}
         nanoseconds = (moment - _EPOCH) // timedelta(microseconds=1) * 1000
         body = to_dict(event)
         self._logger.emit(
-            event_name=f"agent_events.{kind}",
+            event_name=f"agent_events.{kind_of(event)}",
             timestamp=nanoseconds if 0 <= nanoseconds < 2**64 else None,
             severity_number=severity,
             severity_text=severity.name,
@@ -50,7 +52,7 @@ class OtelSink:
         )
 
 
-def _usage_attributes(event: UsageEvent) -> dict[str, str | int | None]:
+def _usage_attributes(event: AnyUsageEvent) -> dict[str, str | int | None]:
     identity: dict[str, str | int | None] = {
         "gen_ai.provider.name": event.provider_adapter,
         "gen_ai.request.model": event.model_alias,
@@ -68,7 +70,7 @@ def _usage_attributes(event: UsageEvent) -> dict[str, str | int | None]:
     }
 
 
-def _agent_attributes(event: AgentEvent) -> dict[str, str | int | None]:
+def _agent_attributes(event: AnyAgentEvent) -> dict[str, str | int | None]:
     return {"gen_ai.agent.id": event.agent_id, "gen_ai.conversation.id": event.session_id}
 
 

@@ -4,9 +4,9 @@ import argparse
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from timeit import timeit
+from timeit import repeat, timeit
 
-from tests.benchmarks.generation import generation_jobs
+from tests.benchmarks.generation import diff_job, generation_jobs
 from tests.benchmarks.jobs import timed_jobs
 from tests.benchmarks.processes import long_runs, start_up_jobs
 from tests.samples import PROJECT
@@ -25,6 +25,7 @@ FLOORS = {
     ("Generate, a command each", "stock"): 0.5,
 }
 CALLS = 200
+MOST_SECONDS_FOR_DIFF = 5
 
 
 def best_of(rounds, jobs, measure):
@@ -72,6 +73,11 @@ def main():
                 )
                 if floor and theirs / ours < floor:
                     below.append(f"{job} against {peer}")
+
+        seconds = min(repeat(diff_job(folder), number=1, repeat=3))
+        print(f"\n`diff` takes {seconds:.1f} s.")
+        if seconds > MOST_SECONDS_FOR_DIFF:
+            below.append("diff")
 
         print("\n| Job | Events | Seconds | Peak MB |", "| --- " * 4 + "|", sep="\n", flush=True)
         for events in (100_000, 1_000_000):

@@ -12,6 +12,7 @@ import datamodel_code_generator.__main__ as stock
 
 from agent_events.cli import main
 from tests.benchmarks.processes import cached_bytecode
+from tests.samples import PROJECT, SCHEMA_FILES
 
 # ruff is the faster of its formatters, and the one that this generator uses.
 _STOCK = "--input-file-type jsonschema --output-model-type pydantic_v2.BaseModel --formatters ruff-format"
@@ -32,6 +33,13 @@ def generation_jobs(folder, schemas):
             "stock": partial(_as_commands, cached_bytecode(folder), "datamodel-codegen", theirs),
         },
     }
+
+
+def diff_job(folder):
+    """The usage schema against itself with one limit tightened, as a command."""
+    old, new = PROJECT / "schemas" / SCHEMA_FILES["usage"], folder / "tighter.json"
+    new.write_text(old.read_text().replace('"maxLength": 256', '"maxLength": 64'))
+    return partial(_as_commands, cached_bytecode(folder), "agent-events", [["diff", old, new]])
 
 
 def _in_this_process(command, runs):

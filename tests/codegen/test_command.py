@@ -226,6 +226,8 @@ def test_it_works_from_a_wheel_that_takes_only_its_own_name(generate, tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall("installed")
     assert [p.name for p in Path("installed").iterdir() if "." not in p.name] == ["agent_events"]
+    shipped = {path.name: path.read_bytes() for path in Path("installed").glob("*/schemas/*")}
+    assert shipped == {path.name: path.read_bytes() for path in PROJECT.glob("schemas/*")}
 
     generate(ORDER)
     check = """

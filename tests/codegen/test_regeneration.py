@@ -1,62 +1,15 @@
 """Edits the schemas in a copy of the project, regenerates, and checks the result from outside."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
 
 import jsonschema_rs
 import pytest
 
 from tests.codegen import edits
-from tests.manual import SCHEMA_PAGE, blocks
-from tests.samples import AGENT, MODEL, PROJECT, RECORDER, SCHEMA_FILES, USAGE, schema
+from tests.codegen.project import Copy
+from tests.manual import SCHEMA_PAGE, assert_shown, blocks, commands
+from tests.samples import AGENT, MODEL, RECORDER, SCHEMA_FILES, USAGE, schema
 from tests.test_exactness import comparable
-
-ROUND_TRIP = """
-import json, sys
-from agent_events import dumps, loads
-for line in sys.stdin:
-    try:
-        event = loads(line)
-    except ValueError as error:
-        print(json.dumps(str(error)))
-    else:
-        assert json.loads(event.model_dump_json()) == json.loads(dumps(event)), line
-        assert event.model_copy() == event, line
-        print(json.dumps(json.loads(dumps(event))))
-"""
-
-
-class Copy:
-    def __init__(self, folder, **schemas):
-        self.folder, self.schemas = folder, schemas
-        for name in ("codegen", "schemas", "src"):
-            shutil.copytree(PROJECT / name, folder / name)
-        shutil.copy(PROJECT / "pyproject.toml", folder)
-        for kind, edited in schemas.items():
-            (folder / "schemas" / SCHEMA_FILES[kind]).write_text(json.dumps(edited))
-
-    def python(self, *arguments, stdin=""):
-        source = str(self.folder / "src")
-        return subprocess.run(
-            [sys.executable, *arguments],
-            cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": source, "MYPYPATH": source},
-            input=stdin,
-            capture_output=True,
-            text=True,
-        )
-
-    def models(self):
-        return {p.name: p.read_bytes() for p in self.folder.glob("src/agent_events/models/*.py")}
-
-    def round_trips(self, documents):
-        """What each document is written back as, or the message that refuses it."""
-        result = self.python("-c", ROUND_TRIP, stdin="\n".join(map(json.dumps, documents)))
-        assert not result.stderr
-        return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 @pytest.fixture(scope="module")
@@ -194,11 +147,17 @@ def test_an_edit_to_one_schema_renames_nothing_of_the_other(tmp_path):
 
 
 def test_the_manuals_walk_through(tmp_path):
-    [(_, diff), (_, program)] = blocks(SCHEMA_PAGE)
-    lines = diff.splitlines(keepends=True)
-    before, after = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
     copy, file = Copy(tmp_path), tmp_path / "schemas" / SCHEMA_FILES["usage"]
-    if "region" not in schema("usage")["properties"]:  # else a reader has followed the page
-        file.write_text(file.read_text().replace(before, after))
-    assert copy.python("-m", "codegen").returncode == 0
-    assert copy.python("-c", program).returncode == 0
+    for language, text in blocks(SCHEMA_PAGE):
+        if language == "diff" and "region" not in schema("usage")["properties"]:
+            lines = text.splitlines(keepends=True)
+            before, after = ("".join(line[1:] for line in lines if line[0] != s) for s in "+-")
+            file.write_text(file.read_text().replace(before, after))
+            assert copy.python("-m", "codegen").returncode == 0
+        elif language == "python":
+            assert copy.python("-c", text).stderr == ""
+        elif language == "console":
+            for command, shown in commands(text):
+                # `make` would first build an environment for the copy.
+                result = copy.shell(command.replace("make generate", "python -m codegen"))
+                assert_shown(shown, result.stdout + result.stderr)

@@ -7,13 +7,12 @@ import runpy
 import shutil
 import subprocess
 import sys
-from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 from pathlib import Path
 
 import pytest
 from confluent_kafka import Producer
 
-from tests.manual import PAGES, SCHEMA_PAGE, blocks
+from tests.manual import PAGES, SCHEMA_PAGE, assert_shown, blocks, commands
 from tests.samples import PROJECT
 
 
@@ -41,10 +40,6 @@ def readers_machine(server, tmp_path, monkeypatch):
     yield  # noqa: PT022 (the broker lives as long as this frame)
 
 
-def assert_shown(shown, printed):
-    assert OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE), printed
-
-
 @pytest.mark.usefixtures("readers_machine")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page) and page != SCHEMA_PAGE], ids=lambda p: p.name
@@ -58,7 +53,7 @@ def test_the_examples_run(page, capsys, caplog):
         elif language == "text":
             assert_shown(text, capsys.readouterr().out)
         elif language == "console":
-            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+            for command, shown in commands(text):
                 result = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8")
                 assert_shown(shown, result.stdout + result.stderr)
         else:

@@ -4,8 +4,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from agent_events import dumps
 from tests.samples import is_schema_valid, make_model

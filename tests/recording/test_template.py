@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from pydantic import ValidationError
 
 from agent_events import ConfirmedUsageEvent, UnknownUsageEvent, dumps, parse

@@ -7,16 +7,24 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from agent_events.cli import summary_formats, trace
-from agent_events.cli.generate import generate
 from agent_events.cli.logs import UNREADABLE, Logs
 from agent_events.cli.summary import GROUP_FIELDS, Summary
 from agent_events.cli.text import counted, warn
-from agent_events.models.agent import AgentEvent
+from agent_events.models.events import AnyAgentEvent, AnyUsageEvent
 
 _INTERRUPTED = 130
+_CODEGEN_PACKAGES = (
+    "datamodel_code_generator",
+    "inflect",
+    "jinja2",
+    "jsonschema_rs",
+    "rstr",
+    "ruff",
+)
 _LogCommand = Callable[[Logs, argparse.Namespace], None]
 
 
@@ -46,8 +54,17 @@ def _on_logs(command: _LogCommand, arguments: argparse.Namespace) -> int:
     return logs.exit_status
 
 
-def _generate(arguments: argparse.Namespace) -> int:
-    return generate(arguments.schema, arguments.out, arguments.root, only_check=arguments.check)
+def _on_schemas(name: str, arguments: argparse.Namespace) -> int:
+    if not all(map(find_spec, _CODEGEN_PACKAGES)):
+        warn(f"{name} needs the extra `codegen`: install agent-events[codegen]")
+        return UNREADABLE
+    from agent_events.cli import schemas
+
+    if name == "diff":
+        return schemas.diff(arguments.old, arguments.new, as_json=arguments.format == "json")
+    return schemas.generate(
+        arguments.schema, arguments.out, arguments.root, only_check=arguments.check
+    )
 
 
 def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
@@ -58,7 +75,7 @@ def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
 def _summary(logs: Logs, arguments: argparse.Namespace) -> None:
     summary = Summary(list(dict.fromkeys(arguments.by)))
     for event in logs:
-        if not isinstance(event, AgentEvent) and summary.add(event) == "conflict":
+        if isinstance(event, AnyUsageEvent) and summary.add(event) == "conflict":
             warn(
                 f"{logs.name}: repeats of event_id {event.event_id} disagree; the first is counted"
             )
@@ -67,7 +84,7 @@ def _summary(logs: Logs, arguments: argparse.Namespace) -> None:
 
 
 def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
-    tree = trace.Trace(event for event in logs if isinstance(event, AgentEvent))
+    tree = trace.Trace(event for event in logs if isinstance(event, AnyAgentEvent))
     _report_left_out(logs, tree.repeats)
     trace.draw(tree)
 
@@ -111,13 +128,14 @@ def _parser() -> argparse.ArgumentParser:
                 "--format", choices=list(summary_formats.WRITERS), default="table"
             )
     _add_generate(subparsers.add_parser("generate", help="make typed models from a JSON Schema"))
+    _add_diff(subparsers.add_parser("diff", help="say what an edit of a schema breaks"))
     return parser
 
 
 def _add_generate(parser: argparse.ArgumentParser) -> None:
     parser.description = "Write a package of exact, typed models for a JSON Schema."
     parser.epilog = "Exit status: 0 done, 1 out of date, 2 misuse or a refused schema."
-    parser.set_defaults(run=_generate)
+    parser.set_defaults(run=partial(_on_schemas, "generate"))
     parser.add_argument("schema", type=Path, metavar="SCHEMA", help="a JSON file")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the package's folder"
@@ -128,3 +146,14 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="write nothing; fail if DIR is out of date"
     )
+
+
+def _add_diff(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Say whether old logs still load, and whether old readers take new events."
+    parser.epilog = (
+        "Exit status: 0 old logs are safe, 1 they may not be, 2 misuse or a refused schema."
+    )
+    parser.set_defaults(run=partial(_on_schemas, "diff"))
+    parser.add_argument("old", type=Path, metavar="OLD", help="the schema before the edit")
+    parser.add_argument("new", type=Path, metavar="NEW", help="the schema after it")
+    parser.add_argument("--format", choices=["text", "json"], default="text")

@@ -7,12 +7,13 @@ from typing import Literal, get_origin
 
 from pydantic_core import to_jsonable_python
 
-from agent_events.models.events import USAGE_UNION
-from agent_events.models.usage import UsageEvent
+from agent_events.models.events import VERSIONS, AnyUsageEvent
 
 _FIELDS = {
     name: field
-    for variant in USAGE_UNION.__members__.values()
+    for version in VERSIONS
+    if version.kind == "usage"
+    for variant in version.classes
     for name, field in variant.model_fields.items()
 }
 GROUP_FIELDS = [
@@ -33,7 +34,7 @@ class Totals:
     cache_creation_tokens: int = 0
     reasoning_tokens: int = 0
 
-    def add(self, event: UsageEvent) -> None:
+    def add(self, event: AnyUsageEvent) -> None:
         self.calls += 1
         if event.usage_status == "unknown":
             self.unknown_calls += 1
@@ -66,7 +67,7 @@ class Summary:
         # A group can be named like a total, as with `--by input_tokens`.
         self.group_columns = [f"by_{name}" if name in asdict(self.overall) else name for name in by]
 
-    def add(self, event: UsageEvent) -> Literal["new", "repeat", "conflict"]:
+    def add(self, event: AnyUsageEvent) -> Literal["new", "repeat", "conflict"]:
         values = vars(event)
         # Two observers of one call agree on everything but their clocks.
         fingerprint = hash(tuple([v for v in values.values() if type(v) is not datetime]))
@@ -76,7 +77,7 @@ class Summary:
         self._fingerprints[event.event_id] = fingerprint
 
         group = tuple(
-            [event.observed_at.date() if name == "day" else values[name] for name in self._by]
+            [event.observed_at.date() if name == "day" else values.get(name) for name in self._by]
         )
         if group not in self._groups:
             self._groups[group] = Totals()

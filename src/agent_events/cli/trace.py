@@ -9,7 +9,7 @@ from rich.text import Text
 from agent_events.cli.steps import Step, describe, shortened
 from agent_events.cli.text import PlainConsole
 from agent_events.codec import dumps
-from agent_events.models.agent import AgentEvent
+from agent_events.models.events import AnyAgentEvent
 
 _CLOSED_BY = {
     "TASK_STARTED": ("TASK_COMPLETED",),
@@ -30,7 +30,7 @@ class Node:
 
 
 class Trace:
-    def __init__(self, events: Iterable[AgentEvent]) -> None:
+    def __init__(self, events: Iterable[AnyAgentEvent]) -> None:
         self.repeats = 0
         self._nodes: list[Node] = []
         self._by_id: dict[str, Node] = {}

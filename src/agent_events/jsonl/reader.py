@@ -5,25 +5,40 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from io import TextIOBase
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Literal, TypeAlias, cast, overload
 
 from agent_events.codec import loads
 from agent_events.errors import InvalidEventError
 from agent_events.jsonl.records import split_document, split_lines
-from agent_events.models.events import Event
+from agent_events.kinds import classes_of
+from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event, Kind
+
+_Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
+_OnInvalid: TypeAlias = Callable[[InvalidEventError], object] | None
 
 
+@overload
 def read_events(
-    path: str | os.PathLike[str] | IO[bytes],
-    *,
-    on_invalid: Callable[[InvalidEventError], object] | None = None,
+    path: _Source, *, kind: Literal["usage"], on_invalid: _OnInvalid = None
+) -> Iterator[AnyUsageEvent]: ...
+@overload
+def read_events(
+    path: _Source, *, kind: Literal["agent"], on_invalid: _OnInvalid = None
+) -> Iterator[AnyAgentEvent]: ...
+@overload
+def read_events(
+    path: _Source, *, kind: Kind | None = None, on_invalid: _OnInvalid = None
+) -> Iterator[Event]: ...
+def read_events(
+    path: _Source, *, on_invalid: _OnInvalid = None, kind: Kind | None = None
 ) -> Iterator[Event]:
     """Stream the events of a log, from a path or a binary stream.
 
     The name's suffix decides the format: `.json` is one event or an array, `.gz` is compressed,
     and anything else is JSON Lines. A bad event raises `InvalidEventError`, unless `on_invalid`
-    takes it; then reading goes on.
+    takes it; then reading goes on. With `kind`, valid events of other kinds are skipped.
     """
+    wanted = object if kind is None else classes_of(kind)
     if isinstance(path, TextIOBase):
         raise TypeError("read_events needs a binary stream, such as sys.stdin.buffer")
     with ExitStack() as opened:
@@ -42,7 +57,8 @@ def read_events(
         for line, record in split_document(stream) if is_document else split_lines(stream):
             outcome = record if isinstance(record, InvalidEventError) else _load(record)
             if not isinstance(outcome, InvalidEventError):
-                yield outcome
+                if isinstance(outcome, wanted):
+                    yield outcome
                 continue
             outcome.file, outcome.line = name, line
             if on_invalid is None:

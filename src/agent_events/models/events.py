@@ -3,13 +3,41 @@
 Generated from schemas/ by `make generate`. Do not edit.
 """
 
-from typing import TypeAlias, cast
+from typing import Literal, TypeAlias, cast
+
+from pydantic import BaseModel
 
 from agent_events.exact import TaggedUnion
-from agent_events.models.agent import AgentEvent
-from agent_events.models.usage import UsageEvent
+from agent_events.models import agent, usage
+from agent_events.version import Version
 
-Event: TypeAlias = UsageEvent | AgentEvent
+Kind: TypeAlias = Literal["usage", "agent"]
 
-USAGE_UNION = cast("type[TaggedUnion]", UsageEvent)
+AnyUsageEvent: TypeAlias = usage.UsageEvent
+"""A usage event of any version."""
+
+AnyAgentEvent: TypeAlias = agent.AgentEvent
+"""An agent event of any version."""
+
+Event: TypeAlias = AnyUsageEvent | AnyAgentEvent
+
+USAGE_UNION = cast("type[TaggedUnion]", usage.UsageEvent)
 """`UsageEvent` as the class that it is at run time; type checkers see only a union."""
+
+
+def _as_class(root: object) -> type[BaseModel]:
+    return cast("type[BaseModel]", root)
+
+
+VERSIONS = (
+    Version(
+        "usage",
+        1,
+        mark={"usage_status": None},
+        version_mark={"schema_version": [1]},
+        model=_as_class(usage.UsageEvent),
+    ),
+    Version(
+        "agent", 1, mark={"eventType": None}, version_mark={}, model=_as_class(agent.AgentEvent)
+    ),
+)

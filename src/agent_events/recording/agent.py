@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from agent_events.models.agent import AgentEvent, EventType, PromptInfo
+from agent_events.models import AgentEvent, EventType, PromptInfo
 from agent_events.models.agent_keywords import (
     AgentKeywords,
     EmitKeywords,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from agent_events.models.agent import AgentEvent, AgentEventData, EventType
+from agent_events.models import AgentEvent, AgentEventData, EventType
 from agent_events.recording.delivery import Deliver
 from agent_events.recording.ids import random_id
 

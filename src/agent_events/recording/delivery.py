@@ -5,8 +5,7 @@ from collections.abc import Callable
 from inspect import iscoroutine, iscoroutinefunction
 from typing import TypeAlias
 
-from agent_events.models.agent import AgentEvent
-from agent_events.models.events import Event
+from agent_events.models.events import AnyUsageEvent, Event
 
 Sink: TypeAlias = Callable[[Event], object]
 """Any callable that takes an event, such as `events.append`."""
@@ -49,5 +48,9 @@ def _discard(event: Event) -> None: ...
 
 def _log_lost_event(error: Exception, event: Event) -> None:
     # A usage event is logged whole, to be recovered. An agent event can hold secrets.
-    lost = f"{event.event_id!r}" if isinstance(event, AgentEvent) else event.model_dump_json()
+    lost = (
+        event.model_dump_json()
+        if isinstance(event, AnyUsageEvent)
+        else repr(vars(event).get("event_id"))
+    )
     logger.error("The sink failed, and this event was not delivered: %s", lost, exc_info=error)

@@ -6,8 +6,7 @@ from time import perf_counter
 from typing import Any, TypeAlias, TypeVar
 
 from agent_events.exact import JsonObject
-from agent_events.models.agent import AgentEvent, EventType, PromptInfo
-from agent_events.models.usage import UsageEvent
+from agent_events.models import AgentEvent, EventType, PromptInfo, UsageEvent
 from agent_events.providers import Reading
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.block import Block

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar, Unpack
 
-from agent_events.models.usage import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
+from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
 from agent_events.models.usage_keywords import (
     CallKeywords,
     ConfirmedKeywords,

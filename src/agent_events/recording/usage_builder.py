@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from agent_events.exact.base import Model
-from agent_events.models.usage import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
+from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
 from agent_events.models.usage_keywords import CallKeywords
 from agent_events.providers import Reading
 from agent_events.recording.checks import is_acceptable

@@ -1,0 +1,138 @@
+"""Proves that the kinds and versions can be told apart, and writes the table of them."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from ..diff.proofs import are_disjoint
+from ..emit import source as spelling
+from ..lower.cases import Case, Cases
+from ..lower.facets import CHOICES
+from ..refusal import RefusalError
+from ..schema import Json, Kind
+from .exports import MODELS
+from .sources import Source
+
+_VERSION_KEY = "schema_version"
+
+
+def refuse_overlaps(sources: Sequence[Source]) -> None:
+    """An event that two schemas accept could be read as the wrong one."""
+    cases = Cases()
+    for first, second in combinations(sources, 2):
+        pairs = ((a, b) for a in _forms(cases, first) for b in _forms(cases, second))
+        if all(cases.are_disjoint(a, b) for a, b in pairs):
+            continue
+        if not are_disjoint(first.loaded.root, second.loaded.root):
+            remedy = (
+                f"a required key with a constant of its own, such as `{_VERSION_KEY}`"
+                if first.kind == second.kind
+                else 'a required key with a constant of its own, and `"additionalProperties": false`'
+            )
+            hint = f"its events cannot be told from those of {first.file.name}; give it {remedy}"
+            raise RefusalError(second.loaded.root.location.at("properties"), hint)
+    for source in sources:
+        declared = {key for form in _forms(cases, source) for key in form.declared_keys}
+        if missing := [key for key in source.settings.needs if key not in declared]:
+            hint = f"the SDK reads this key of every {source.kind} event, so no version can drop it"
+            raise RefusalError(source.loaded.root.location.at("properties", missing[0]), hint)
+
+
+def table(sources: Sequence[Source]) -> str:
+    """The code of `models.events`."""
+    cases = Cases()
+    kinds = list(dict.fromkeys(source.kind for source in sources))
+    rows = []
+    for source in sources:
+        siblings = [other for other in sources if other.kind == source.kind]
+        others = [other for other in sources if other.kind != source.kind]
+        row = spelling.call(
+            "Version",
+            source.kind,
+            source.version,
+            mark=_mark(cases, source, others),
+            version_mark=_version_mark(cases, source, siblings),
+        )
+        rows.append(f"{row.removesuffix(')')}, model=_as_class({_qualified(source)})),")
+
+    def union(kind: str) -> str:
+        return " | ".join(_qualified(source) for source in sources if source.kind == kind)
+
+    usage = next(source for source in sources if source.kind == "usage" and source.is_current)
+    return f'''
+from typing import Literal, TypeAlias, cast
+
+from pydantic import BaseModel
+
+from agent_events.exact import TaggedUnion
+from {MODELS} import {", ".join(source.module for source in sources)}
+from agent_events.version import Version
+
+Kind: TypeAlias = Literal{kinds}
+
+AnyUsageEvent: TypeAlias = {union("usage")}
+"""A usage event of any version."""
+
+AnyAgentEvent: TypeAlias = {union("agent")}
+"""An agent event of any version."""
+
+Event: TypeAlias = {" | ".join(["AnyUsageEvent", "AnyAgentEvent", *map(union, kinds[2:])])}
+
+USAGE_UNION = cast("type[TaggedUnion]", {_qualified(usage)})
+"""`UsageEvent` as the class that it is at run time; type checkers see only a union."""
+
+
+def _as_class(root: object) -> type[BaseModel]:
+    return cast("type[BaseModel]", root)
+
+
+VERSIONS = ({"".join(rows)})
+'''
+
+
+def _qualified(source: Source) -> str:
+    return f"{source.module}.{source.root}"
+
+
+def _forms(cases: Cases, source: Source) -> list[Case]:
+    """The root, or each of its variants."""
+    root = cases.narrowed(cases.of(source.loaded.root), Kind.OBJECT)
+    for choice in root.having(*CHOICES):
+        return [cases.extended(root.without([choice]), [branch]) for branch in choice.branches]
+    return [root]
+
+
+def _required(cases: Cases, source: Source) -> dict[str, list[Json] | None]:
+    """The keys that every event has, and their values where those are listed."""
+    forms = _forms(cases, source)
+    required: dict[str, list[Json] | None] = {}
+    for key in forms[0].required_keys:
+        if all(key in form.required_keys for form in forms):
+            listings = [cases.listed(cases.member(form, key)) for form in forms]
+            values = [value for listing in listings for value in listing or ()]
+            is_listed = all(listings) and all(type(value) in (str, int) for value in values)
+            required[key] = list(dict.fromkeys(values)) if is_listed else None
+    return required
+
+
+def _mark(cases: Cases, source: Source, others: Sequence[Source]) -> dict[str, Json]:
+    if source.settings.mark:
+        return {source.settings.mark: None}
+    theirs = [_required(cases, other) for other in others]
+    own = sorted(_required(cases, source).items(), key=lambda item: item[1] is None)
+    for key, values in own:
+        listings = [required[key] for required in theirs if key in required]
+        if key != _VERSION_KEY and all(
+            values and other and not {*values} & {*other} for other in listings
+        ):
+            return {key: values if listings else None}
+    return {}
+
+
+def _version_mark(cases: Cases, source: Source, siblings: Sequence[Source]) -> dict[str, Json]:
+    listings = [_required(cases, sibling) for sibling in siblings]
+    own = _required(cases, source)
+    for key in [_VERSION_KEY, *own] if len(siblings) > 1 else [_VERSION_KEY]:
+        values = [value for listing in listings for value in listing.get(key) or ()]
+        if own.get(key) and len(values) == len(set(values)):
+            return {key: own[key]}
+    return {}

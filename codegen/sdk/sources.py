@@ -1,0 +1,90 @@
+"""Finds the kinds of event and their versions, from the names of the files in schemas/."""
+
+import keyword
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..load import Loaded, load
+from ..pipeline import within_the_stack
+from ..refusal import Location, RefusalError, Warnings
+from ..words import pascal_case, snake_case
+from .exports import MOVED
+from .settings import CURRENT_VERSIONS, SETTINGS, KindSettings
+
+_FILE_NAME = re.compile(
+    r"(?P<kind>.*?)(?P<event>[-_]event)?(?:[-_]v(?P<version>\d+))?(?:\.schema)?"
+)
+_TAKEN_MODULES = {*MOVED, "events", *keyword.kwlist}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The schema of one version of one kind."""
+
+    file: Path
+    loaded: Loaded
+    kind: str
+    version: int
+    is_current: bool
+
+    @property
+    def module(self) -> str:
+        return self.kind if self.version == 1 else f"{self.kind}_v{self.version}"
+
+    @property
+    def root(self) -> str:
+        return root_name(self.kind)
+
+    @property
+    def settings(self) -> KindSettings:
+        return SETTINGS.get(self.kind, KindSettings())
+
+
+def root_name(kind: str) -> str:
+    return f"{pascal_case(kind)}Event"
+
+
+def find_sources(folder: Path, warnings: Warnings) -> list[Source]:
+    """The released kinds come first, and each kind's versions in order."""
+    loaded = {}
+    for file in sorted(folder.glob("*.json")):
+        with within_the_stack(file):
+            loaded[file] = load(file, warnings)
+    referred_to = {file for each in loaded.values() for file in [*each.documents][1:]}
+
+    files: dict[tuple[str, int], Path] = {}
+    for file, each in loaded.items():
+        name = _FILE_NAME.fullmatch(file.stem)
+        is_shared = file.resolve() in referred_to and not (name and name["event"])
+        if not name or is_shared or each.root.is_anything:
+            continue
+        kind, version = snake_case(name["kind"]), int(name["version"] or 1)
+        _refuse_unusable(kind, file)
+        if (earlier := files.setdefault((kind, version), file)) != file:
+            hint = f"{earlier.name} is version {version} of {kind} events already; rename one"
+            raise RefusalError(Location(str(file)), hint)
+
+    current = dict(sorted(files, reverse=True)) | CURRENT_VERSIONS  # of equal keys, the last stays
+    if missing := [pair for pair in current.items() if pair not in files]:
+        kind, version = missing[0]
+        hint = f"CURRENT_VERSIONS needs a schema named {kind}-event-v{version}.schema.json"
+        raise RefusalError(Location(str(folder)), hint)
+    rank = [*SETTINGS, *sorted(current)].index
+    return [
+        Source(
+            files[kind, version],
+            loaded[files[kind, version]],
+            kind,
+            version,
+            current[kind] == version,
+        )
+        for kind, version in sorted(files, key=lambda pair: (rank(pair[0]), pair[1]))
+    ]
+
+
+def _refuse_unusable(kind: str, file: Path) -> None:
+    is_taken = kind in _TAKEN_MODULES or kind.endswith(("_keywords", "_definitions"))
+    if is_taken or not re.fullmatch(r"[a-z][a-z0-9_]*", kind):
+        hint = f"{kind!r} cannot name a module of `models`; rename the file"
+        raise RefusalError(Location(str(file)), hint)

@@ -1,0 +1,98 @@
+"""Finds the kind and version of an event, from the generated table."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from agent_events.errors import InvalidEventError, from_pydantic, invalid
+from agent_events.exact import Model
+from agent_events.models.events import VERSIONS, Event
+from agent_events.version import Mark, Version
+
+_CLASSES = {
+    kind: tuple(model for version in VERSIONS if version.kind == kind for model in version.classes)
+    for kind in dict.fromkeys(version.kind for version in VERSIONS)
+}
+# An agent event may hold any undeclared key, another kind's mark too, so its own is tried first.
+_IN_ORDER = sorted(VERSIONS, key=lambda version: version.kind != "agent")
+
+
+def classes_of(kind: str) -> tuple[type[Model], ...]:
+    if kind not in _CLASSES:
+        raise ValueError(f"kind must be {' or '.join(map(repr, _CLASSES))}, not {kind!r}")
+    return _CLASSES[kind]
+
+
+def kind_of(event: Event) -> str:
+    return next(kind for kind, classes in _CLASSES.items() if isinstance(event, classes))
+
+
+def of_kind(event: Event, kind: str) -> Event:
+    if not isinstance(event, classes_of(kind)):
+        raise invalid(f"this is {_an_event(kind_of(event))}, not {_an_event(kind)}")
+    return event
+
+
+def validate(document: object) -> Event:
+    """No two versions accept one document, so the marks decide only the speed and the message."""
+    if not isinstance(document, Mapping):
+        raise invalid("an event must be a JSON object")
+    plain = dict(document)
+    marked = [version for version in _IN_ORDER if _has(plain, version.mark)]
+    of_its_kind = [version for version in marked if version.kind == marked[0].kind]
+    meant = next((v for v in of_its_kind if _has(plain, v.version_mark)), None)
+    meant = meant or next(
+        (v for v in of_its_kind if not v.version_mark or len(of_its_kind) == 1), None
+    )
+
+    refusal = None
+    if meant:
+        try:
+            return _as_version(meant, plain)
+        except ValidationError as error:
+            refusal = from_pydantic(error, is_tagged=meant.is_tagged)
+    for version in VERSIONS:
+        if version is not meant:
+            with suppress(ValidationError):
+                return _as_version(version, plain)
+    usage = [version for version in VERSIONS if version.kind == "usage"]
+    raise _newer(plain, of_its_kind or usage) or refusal or _unmarked(of_its_kind)
+
+
+def _as_version(version: Version, document: dict[str, object]) -> Event:
+    event: Event = version.model.__pydantic_validator__.validate_python(document)
+    return event
+
+
+def _has(document: Mapping[str, object], mark: Mark) -> bool:
+    for key, values in mark.items():
+        return key in document and (values is None or document[key] in values)
+    return False
+
+
+def _newer(document: Mapping[str, object], versions: list[Version]) -> InvalidEventError | None:
+    for key in versions[-1].version_mark:
+        given, known = document.get(key), [v for v in _known(versions, key) if isinstance(v, int)]
+        if known and isinstance(given, int | float) and given >= max(known) + 1:
+            reason = f"is newer than {max(known)}, the last that this release reads"
+            return invalid(f"{reason}; upgrade agent-events", key)
+    return None
+
+
+def _unmarked(versions: list[Version]) -> InvalidEventError:
+    """Why a document is of no kind, or, given its kind's versions, of none of them."""
+    for key in versions[-1].version_mark if versions else ():
+        known = " or ".join(map(repr, _known(versions, key)))
+        return invalid(f"must be {known}, the versions that this release reads", key)
+    (first, key), *others = {v.kind: key for v in VERSIONS for key in v.mark}.items()
+    likewise = ", and ".join(f"{other} is of {_an_event(kind)}" for kind, other in others)
+    return invalid(f"is required of {_an_event(first)}, as {likewise}", key)
+
+
+def _known(versions: list[Version], key: str) -> list[str | int]:
+    return [value for version in versions for value in version.version_mark.get(key) or ()]
+
+
+def _an_event(kind: str) -> str:
+    return f"{'an' if kind[0] in 'aeio' else 'a'} {kind} event"

@@ -1,0 +1,120 @@
+"""`agent-events diff`: its verdicts are never wrong, and seldom unsure."""
+
+import json
+from collections import Counter
+from random import Random
+
+import jsonschema_rs
+import pytest
+
+from agent_events.cli import main
+from codegen.diff.report import compare
+from codegen.refusal import Warnings
+from tests.codegen.edits import TEXT, WHOLE, record, when
+from tests.codegen.generated import DRAFT_4
+from tests.codegen.random_schemas import DRAFTS, Schemas, document
+from tests.samples import schema
+from tests.strategies import changed
+
+CLOSED = {"additionalProperties": False}
+TREE = record("size", size=WHOLE, twigs={"type": "array", "items": {"$ref": "#"}})
+KINDS = record("kind", kind={"enum": ["a", "b"]}, size=WHOLE)
+
+
+def edited(kind, path, value):
+    return schema(kind), changed(schema(kind), path.split("/"), value)
+
+
+# The old schema, the new one, and the order to roll out in.
+EDITS = {
+    "a title": (*edited("agent", "title", "Steps"), "any order"),
+    "another spelling": ({"enum": [1, 2]}, WHOLE | {"minimum": 1, "maximum": 2}, "any order"),
+    "true for 1": ({"const": 1}, {"const": True}, "new version"),
+    "another draft": (WHOLE | {"$schema": DRAFT_4}, WHOLE, "readers first"),
+    "a key of a closed object": (*edited("usage", "properties/zone", TEXT), "readers first"),
+    "a key of an open object": (*edited("agent", "properties/zone", TEXT), "writers first"),
+    "shorter detail keys": (
+        *edited("usage", "$defs/details/propertyNames/maxLength", 9),
+        "writers first",
+    ),
+    "any zone": (*edited("usage", "$defs/utcTime/pattern", ""), "readers first"),
+    "a pattern": (TEXT | {"pattern": "^o-[0-9]{3}$"}, TEXT | {"pattern": "^p-"}, "new version"),
+    "null": ({}, {"not": {"type": "null"}}, "writers first"),
+    "a condition": (KINDS, KINDS | when("kind", "b", record(size={"maximum": 9})), "writers first"),
+    "a dependency": (KINDS, KINDS | {"dependentRequired": {"size": ["unit"]}}, "writers first"),
+    "in a recursion": (
+        TREE,
+        changed(TREE, ["properties", "twigs", "maxItems"], 2),
+        "writers first",
+    ),
+    "a tuple": ({"prefixItems": [TEXT, WHOLE]}, {"prefixItems": [TEXT, TEXT]}, "new version"),
+}
+
+
+def save(folder, old, new):
+    files = folder / "old.json", folder / "new.json"
+    for file, content in zip(files, (old, new), strict=True):
+        file.write_text(json.dumps(content))
+    return files
+
+
+def accepts(content):
+    return jsonschema_rs.validator_for(content, validate_formats=True).is_valid
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_gets_its_verdicts_and_a_witness_of_each_break(tmp_path, capsys, name):
+    old, new, rollout = EDITS[name]
+    status = main(["diff", *map(str, save(tmp_path, old, new)), "--format", "json"])
+    report = json.loads(capsys.readouterr().out)
+    assert (report["rollout"], status) == (rollout, report["old_logs"]["verdict"] != "safe")
+    for side, writer, reader in (("old_logs", old, new), ("old_readers", new, old)):
+        if report[side] != {"verdict": "safe"}:
+            assert accepts(writer)(report[side]["witness"])
+            assert not accepts(reader)(report[side]["witness"])
+
+
+def test_people_get_each_change_with_its_pointer_also_in_other_files(tmp_path, capsys):
+    for age, zones, keys in (("old", ["a", "b"], {}), ("new", ["b", "\x9b"], {"a/b": TEXT})):
+        (tmp_path / age).mkdir()
+        root = record(zone={"$ref": "zone.json"}, **keys) | CLOSED
+        (tmp_path / age / "root.json").write_text(json.dumps(root))
+        (tmp_path / age / "zone.json").write_text(json.dumps({"enum": zones}))
+    assert main(["diff", str(tmp_path / "old/root.json"), str(tmp_path / "new/root.json")]) == 1
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[:3] == [
+        '#/properties/a~1b: added {"type": "string"}',
+        'zone.json#/enum: removed "a"',
+        'zone.json#/enum: added "\\x9b"',
+    ]
+    assert lines[-1].startswith("Make it a new version")
+
+
+def test_bad_input_has_status_2(tmp_path, capsys):
+    assert main(["diff", *map(str, save(tmp_path, {}, {"$ref": "#/lost"}))]) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, "new.json#/$ref" in printed.err) == ("", True)
+
+
+def verdicts_on_random_edits(folder, seed):
+    random = Random(seed)
+    schemas = Schemas(random, DRAFTS[seed % len(DRAFTS)], count=3)
+    documents = [document(random) for _ in range(200)]
+    old = schemas.whole | {"allOf": [{"$ref": "#/definitions/case2"}]}
+    patch = schemas.schema(2, is_in_place=True)
+    new = json.loads(json.dumps(old))
+    if isinstance(patch, dict) and "$ref" not in patch and "case2" not in json.dumps(patch):
+        new["definitions"]["case2"] |= patch
+    report = compare(*save(folder, old, new), Warnings())
+    for answer, writer, reader in ((report.old_logs, old, new), (report.old_readers, new, old)):
+        writes, reads = accepts(writer), accepts(reader)
+        if answer.verdict == "breaks":
+            assert (writes(answer.witness), reads(answer.witness)) == (True, False)
+        elif answer.verdict == "safe":
+            assert all(map(reads, filter(writes, documents))), seed
+        yield answer.verdict
+
+
+def test_no_verdict_on_random_edits_is_wrong(tmp_path):
+    tally = Counter(v for seed in range(30) for v in verdicts_on_random_edits(tmp_path, seed))
+    assert min(tally["safe"], tally["breaks"]) > 5 * tally["unsure"]
