@@ -45,6 +45,7 @@ PARAMETERS = {
     "to_dict": "event",
     "read_events": "path *on_invalid *kind",
     "JsonlSink": "target *fsync",
+    "JsonlSink.has_written": "self event",
     "JsonlSink.close": "self",
     "usage_context": "fields",
     "UsageRecorder": "*sink *on_error fields",

@@ -115,7 +115,7 @@ def _required(cases: Cases, source: Source) -> dict[str, list[Json] | None]:
 
 
 def _mark(cases: Cases, source: Source, others: Sequence[Source]) -> dict[str, Json]:
-    if source.settings.mark:
+    if source.settings.mark and source.settings.mark in _required(cases, source):
         return {source.settings.mark: None}
     theirs = [_required(cases, other) for other in others]
     own = sorted(_required(cases, source).items(), key=lambda item: item[1] is None)

@@ -24,6 +24,7 @@ from agent_events.models.events import (
 _AGENT_HINT = f'"{AgentEvent.__layout__.wire_names["event_type"]}"'
 _AGENT_HINT_BYTES = _AGENT_HINT.encode()
 _UNDERSCORE = ord("_")
+_LONG_FOR_USAGE = 64 * 1024
 
 _CLASSES = tuple(model for version in VERSIONS for model in version.classes)
 # The attributes of these classes are exactly their JSON object.
@@ -43,10 +44,8 @@ def dumps(event: Event) -> bytes:
             return orjson.dumps(event.__dict__, wire_items, orjson.OPT_UTC_Z)
         if isinstance(event, _CLASSES):
             return orjson.dumps(wire_items(event), wire_items, orjson.OPT_UTC_Z)
-    except orjson.JSONEncodeError:  # it stops at 64-bit integers; Pydantic goes on
-        written = event.model_dump_json().encode()
-        loads(written)  # never hand out what could not be read back
-        return written
+    except TypeError:  # orjson stops at 64-bit integers, and a subclass needs checking
+        return _checked_dump(event)
     raise TypeError(f"expected a usage or agent event, not {type(event).__name__}")
 
 
@@ -66,7 +65,9 @@ def loads(data: bytes | str, *, kind: Kind | None = None) -> Event:
         is_agent = _UNDERSCORE not in data[:32] and data.find(_AGENT_HINT_BYTES) > 0
     validator = (AgentEvent if is_agent else USAGE_UNION).__pydantic_validator__
     try:
-        event: Event | None = validator.validate_json(data)
+        # A usage event this long is nearly always a flood of faults, which `validate` cuts short.
+        is_worth_trying = is_agent or len(data) < _LONG_FOR_USAGE
+        event: Event | None = validator.validate_json(data) if is_worth_trying else None
     except ValidationError:
         event = None
     event = event or validate(_decode(data))
@@ -88,6 +89,13 @@ def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event:
 def to_dict(event: Event) -> dict[str, JsonValue]:
     """Return an event as decoded JSON, in new plain containers."""
     return event.model_dump(mode="json")
+
+
+def _checked_dump(event: Event) -> bytes:
+    """Never hand out what could not be read back."""
+    written = event.model_dump_json(serialize_as_any=True).encode()
+    loads(written)
+    return written
 
 
 def _decode(data: bytes | str) -> object:

@@ -47,8 +47,11 @@ def invalid(reason: str, field: str = "") -> InvalidEventError:
     return InvalidEventError(Problem(field, reason))
 
 
-def from_pydantic(error: ValidationError, *, is_tagged: bool) -> InvalidEventError:
-    """`is_tagged` says that Pydantic starts each location with the variant's tag."""
+def from_pydantic(error: ValidationError, *, is_tagged: bool, unseen: int = 0) -> InvalidEventError:
+    """`is_tagged` says that Pydantic starts each location with the variant's tag.
+
+    `unseen` is the number of faults that it was spared.
+    """
     problems = []
     for detail in error.errors(include_url=False, include_input=False)[:_MOST_PROBLEMS]:
         field = _path(detail["loc"][1:] if is_tagged else detail["loc"])
@@ -58,7 +61,7 @@ def from_pydantic(error: ValidationError, *, is_tagged: bool) -> InvalidEventErr
         reason = reason or re.sub(r"^.*? (must|should) ", "must ", detail["msg"], count=1)
         problems.append(Problem(field, reason))
     if error.error_count() > _MOST_PROBLEMS:
-        problems.append(Problem("", f"and {error.error_count() - _MOST_PROBLEMS} more"))
+        problems.append(Problem("", f"and {error.error_count() + unseen - _MOST_PROBLEMS} more"))
     return InvalidEventError(*problems)
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 
 from pydantic import ValidationError
 
 from agent_events.errors import InvalidEventError, from_pydantic, invalid
-from agent_events.exact import Model
+from agent_events.exact import ClosedModel, Model
 from agent_events.models.events import VERSIONS, Event
 from agent_events.version import Mark, Version
 
+_MANY_KEYS = 100
 _CLASSES = {
     kind: tuple(model for version in VERSIONS if version.kind == kind for model in version.classes)
     for kind in dict.fromkeys(version.kind for version in VERSIONS)
@@ -38,7 +40,7 @@ def validate(document: object) -> Event:
     """No two versions accept one document, so the marks decide only the speed and the message."""
     if not isinstance(document, Mapping):
         raise invalid("an event must be a JSON object")
-    plain = dict(document)
+    plain = document if type(document) is dict else dict(document)
     marked = [version for version in _IN_ORDER if _has(plain, version.mark)]
     of_its_kind = [version for version in marked if version.kind == marked[0].kind]
     meant = next((v for v in of_its_kind if _has(plain, v.version_mark)), None)
@@ -48,12 +50,15 @@ def validate(document: object) -> Event:
 
     refusal = None
     if meant:
+        sample = _without_surplus_keys(plain, meant)
         try:
-            return _as_version(meant, plain)
+            return _as_version(meant, sample)
         except ValidationError as error:
-            refusal = from_pydantic(error, is_tagged=meant.is_tagged)
+            refusal = from_pydantic(
+                error, is_tagged=meant.is_tagged, unseen=len(plain) - len(sample)
+            )
     for version in VERSIONS:
-        if version is not meant:
+        if version is not meant and (version in marked or not version.mark):
             with suppress(ValidationError):
                 return _as_version(version, plain)
     usage = [version for version in VERSIONS if version.kind == "usage"]
@@ -63,6 +68,16 @@ def validate(document: object) -> Event:
 def _as_version(version: Version, document: dict[str, object]) -> Event:
     event: Event = version.model.__pydantic_validator__.validate_python(document)
     return event
+
+
+def _without_surplus_keys(document: dict[str, object], version: Version) -> dict[str, object]:
+    """A closed model would make an error of each undeclared key, and there may be a million."""
+    if len(document) < _MANY_KEYS or not all(issubclass(m, ClosedModel) for m in version.classes):
+        return document
+    declared = {key for model in version.classes for key in model.__layout__.wire_names.values()}
+    return dict(islice(document.items(), len(declared) + _MANY_KEYS)) | {
+        key: document[key] for key in declared if key in document
+    }
 
 
 def _has(document: Mapping[str, object], mark: Mark) -> bool:

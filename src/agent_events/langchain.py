@@ -5,7 +5,7 @@ from asyncio import CancelledError
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, getpid
 from typing import Any
 from uuid import UUID
 
@@ -20,6 +20,7 @@ from agent_events.models.usage_keywords import UsageFields
 from agent_events.providers.langchain import is_cache_hit
 from agent_events.recording.checks import is_acceptable
 from agent_events.recording.delivery import logger
+from agent_events.recording.exit import unfinished
 from agent_events.recording.usage import UsageRecorder
 from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
 
@@ -60,12 +61,18 @@ class UsageCallbackHandler(BaseCallbackHandler):
             raise ValueError("max_open_runs must be at least 1")
         self._recorder, self._fields_from_metadata = recorder, fields_from_metadata
         self._max_open_runs = max_open_runs
-        self._lock = threading.RLock()
+        self._locks: dict[int, threading.RLock] = {}
         # A caller can give several runs one id.
         self._open_runs: OrderedDict[UUID, list[_Run]] = OrderedDict()
         self._uses_of_recent_ids: OrderedDict[UUID, int] = OrderedDict()
         self._open_count = 0
         self._warned: set[str] = set()
+
+    @property
+    def _lock(self) -> threading.RLock:
+        return self._locks.setdefault(
+            getpid(), threading.RLock()
+        )  # a forked child must not wait for its parent's threads
 
     def flush(self) -> None:
         """Close every open run: as `unknown`, unless its final usage has arrived."""
@@ -150,6 +157,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
                 usage.own["event_id"] = f"{usage.if_unknown.event_id}#{use}"
             self._open_runs.setdefault(run_id, []).append(_Run(usage, parent_run_id))
             self._open_count += 1
+            unfinished[self] = self.flush
             oldest = self._take(None) if self._open_count > self._max_open_runs else None
         if oldest:
             self._emit(oldest)
@@ -163,6 +171,8 @@ class UsageCallbackHandler(BaseCallbackHandler):
             if len(runs) == 1:
                 del self._open_runs[run_id]
             self._open_count -= 1
+            if not self._open_count:
+                unfinished.pop(self, None)
             return runs.pop(0)
 
     def _emit(

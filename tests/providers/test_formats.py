@@ -105,7 +105,7 @@ RESPONSES = {
     "cohere, embeddings": ({"meta": {"billed_units": {"input_tokens": 90}}}, (90, 0, None, {})),
     "langchain, writes by lifetime": (
         langchain(input_token_details={"cache_creation": 0, "ephemeral_1h_input_tokens": 7}),
-        (90, 12, None, {"cache_creation": 7}),
+        (90, 12, None, {"cache_creation": 7, "ephemeral_1h_input_tokens": 7}),
     ),
     "langchain, a service tier": (
         langchain(input_token_details={"priority_cache_read": 64, "priority": 26}),

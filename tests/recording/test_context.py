@@ -127,3 +127,15 @@ def test_an_abandoned_async_generator_emits_its_event(model, events):
 
     asyncio.run(abandon())
     assert [event.scope for event in events] == ["memory", "unattributed"]
+
+
+@pytest.mark.parametrize("is_closed_first", [True, False])
+def test_a_generator_takes_no_outer_context_from_a_task(model, is_closed_first):
+    generator = remembering()
+    with usage_context(thread_id="outer"):
+        task = contextvars.copy_context()
+        next(generator)
+        if is_closed_first:
+            generator.close()
+    generator.close()
+    assert (task.run(model.unknown).thread_id, model.unknown().thread_id) == ("outer", None)

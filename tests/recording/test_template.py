@@ -29,7 +29,7 @@ def outcome(build):
     return (
         pickle.loads(pickle.dumps(event)),
         hash(event),
-        dumps(event),
+        event.model_dump_json(),
         event.model_fields_set,
         types,
     )

@@ -29,13 +29,15 @@ _LogCommand = Callable[[Logs, argparse.Namespace], None]
 
 
 def run(argv: Sequence[str] | None) -> int:
-    arguments = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = UNREADABLE
     try:
-        status = arguments.run(arguments)
-        sys.stdout.flush()
+        try:
+            arguments = _parser().parse_args(argv)
+            status = arguments.run(arguments)
+        finally:
+            sys.stdout.flush()  # also after --help
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:

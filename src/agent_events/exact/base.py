@@ -1,6 +1,8 @@
 """The base of every generated model: frozen, short to construct and strict on the wire."""
 
+import os
 import re
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from copy import deepcopy
@@ -32,6 +34,13 @@ _JSON_DROPS_PYTHON_NAMES = [int(part) for part in re.findall(r"\d+", VERSION)[:3
 
 _build_lock = threading.RLock()
 
+if sys.platform != "win32":  # a child must get neither a held lock nor a half-built model
+    os.register_at_fork(
+        before=_build_lock.acquire,
+        after_in_parent=_build_lock.release,
+        after_in_child=_build_lock.release,
+    )
+
 
 class BuiltOnFirstUse(BaseModel, metaclass=_FrozenMetaclass):
     """Puts off building the validator, so that a program pays only for the models it uses."""
@@ -60,7 +69,7 @@ class _LayoutOnFirstUse:
     def __get__(self, instance: object, model: "type[Model]") -> Layout:
         if not model.__pydantic_fields_complete__:
             model.model_rebuild()
-        model.__layout__ = layout = Layout(model.model_fields)
+        model.__layout__ = layout = Layout(model.model_fields, is_extension=_is_extension(model))
         return layout
 
 
@@ -106,11 +115,19 @@ class Model(BuiltOnFirstUse):
         """Return a copy with the fields in `update` replaced and validated."""
         original = deepcopy(self) if deep else self
         absent = self._absent_nullable_fields()
-        kept = {name: value for name, value in original.__dict__.items() if name not in absent}
+        kept = {n: original.__dict__[n] for n in self.__layout__.wire_names if n not in absent}
         copied = type(self)(**{**kept, **(update or {})})
         if original.__pydantic_extra__:
-            return self.model_validate(wire_items(copied) | original.__pydantic_extra__)
+            return self.model_validate(_declared_items(copied) | original.__pydantic_extra__)
         return copied
+
+    if not TYPE_CHECKING:
+
+        def copy(self, *, include=None, exclude=None, update=None, deep=False):
+            """Pydantic's deprecated name for `model_copy`, which there validates nothing."""
+            if include is not None or exclude is not None:
+                raise TypeError("a copy cannot leave out fields; use model_copy(update=...)")
+            return self.model_copy(update=update, deep=deep)
 
     @classmethod
     def model_construct(cls, _fields_set: set[str] | None = None, **values: object) -> Self:
@@ -137,6 +154,7 @@ class Model(BuiltOnFirstUse):
         declared = fields["fields"]
         for field in declared.values():
             _require_key(field)
+            _stop_at_first_fault(field)
         if cls.model_config.get("extra") == "allow":
             fields["extras_keys_schema"] = core_schema.str_schema()
             fields.setdefault("extras_schema", JSON_VALUE_SCHEMA)
@@ -216,6 +234,24 @@ def _require_key(field: Any) -> None:
             )
 
 
+def _stop_at_first_fault(schema: Any) -> None:
+    """A container of a million wrong members must not cost a million errors."""
+    if isinstance(schema, dict) and schema.get("type") != "model":
+        if schema.get("type") in ("list", "tuple", "dict"):
+            schema["fail_fast"] = True
+        for key in ("schema", "items_schema", "values_schema", "choices"):
+            _stop_at_first_fault(schema.get(key))
+    elif isinstance(schema, (list, tuple)):
+        for member in schema:
+            _stop_at_first_fault(member)
+
+
+def _is_extension(model: type[Model]) -> bool:
+    """Whether a program subclassed a generated model, and so may have loosened it."""
+    homes = {base.__module__ for base in model.__mro__ if issubclass(base, Model)}
+    return len(homes - {__name__}) > 1
+
+
 def _signature(model: type[Model]) -> Signature:
     return Signature(
         [
@@ -236,17 +272,29 @@ def _unchanged(value: object) -> object:
 
 
 def wire_items(model: Model) -> dict[str, object]:
-    """Return the keys that `model` writes, with their values still as Python objects."""
+    """Return the keys that `model` writes, with their values still as Python objects.
+
+    It raises TypeError for a program's own subclass, whose output only validation can vouch for.
+    """
     layout = type(model).__layout__
-    wire_names, items = layout.wire_names, {}
-    if layout.never_writes_null:  # the usual case, and dumping spends most of its time here
+    if layout.is_plain:  # the usual case, and dumping spends most of its time here
+        wire_names, items = layout.wire_names, {}
         for name, value in model.__dict__.items():
             if value is not None:
                 items[wire_names[name]] = value
+    elif layout.is_extension:
+        raise TypeError(f"{type(model).__name__} is not a generated model")
     else:
-        omitted = layout.omitted_when_none | model._absent_nullable_fields()
-        for name, value in model.__dict__.items():
-            if value is not None or name not in omitted:
-                items[wire_names[name]] = value
+        items = _declared_items(model)
     undeclared = model.__pydantic_extra__
     return items | undeclared if undeclared else items
+
+
+def _declared_items(model: Model) -> dict[str, object]:
+    layout, values = model.__layout__, model.__dict__
+    omitted = layout.omitted_when_none | model._absent_nullable_fields()
+    return {
+        key: values[name]
+        for name, key in layout.wire_names.items()
+        if values[name] is not None or name not in omitted
+    }

@@ -54,7 +54,8 @@ def wire_name(name: str, field: FieldInfo) -> str:
 class Layout:
     """How the fields of one model map onto a JSON object."""
 
-    def __init__(self, fields: Mapping[str, FieldInfo]) -> None:
+    def __init__(self, fields: Mapping[str, FieldInfo], *, is_extension: bool = False) -> None:
+        self.is_extension = is_extension
         self.wire_names = {name: wire_name(name, field) for name, field in fields.items()}
         self.defaults: dict[str, object] = {}  # required keys that a constructor may leave out
         self.omitted_when_none: set[str] = set()
@@ -69,7 +70,8 @@ class Layout:
                 self.defaults[name] = field.get_default(call_default_factory=True)
 
         # The generator gives every required nullable field the default None.
-        self.never_writes_null = not self.written_when_given and None not in self.defaults.values()
+        writes_null = self.written_when_given or None in self.defaults.values()
+        self.is_plain = not (writes_null or is_extension)
         self.renames = any(name != wire_name for name, wire_name in self.wire_names.items())
         self.is_verbatim = not (self.renames or self.omitted_when_none or self.written_when_given)
         """Whether every field is always written, under its own name."""

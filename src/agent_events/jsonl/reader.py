@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from io import TextIOBase
-from pathlib import Path
 from typing import IO, Literal, TypeAlias, cast, overload
 
 from agent_events.codec import loads
 from agent_events.errors import InvalidEventError
 from agent_events.jsonl.records import split_document, split_lines
+from agent_events.jsonl.targets import expanded
 from agent_events.kinds import classes_of
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event, Kind
 
@@ -44,7 +44,7 @@ def read_events(
     with ExitStack() as opened:
         stream: IO[bytes]
         if isinstance(path, (str, os.PathLike)):
-            name, stream = os.fspath(path), opened.enter_context(Path(path).open("rb"))
+            name, stream = os.fspath(path), opened.enter_context(expanded(path).open("rb"))
         else:
             name, stream = str(getattr(path, "name", "") or "<stream>"), path
         if name.lower().endswith(".gz"):

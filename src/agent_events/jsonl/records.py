@@ -21,6 +21,16 @@ _READ_ERRORS = (EOFError, OSError, zlib.error)
 _OTHER_FORMATS = {
     rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]": "the file is UTF-16 or UTF-32; save it as UTF-8",
     rb"\x1f\x8b": "the file is gzip-compressed; give it the suffix .gz, or decompress it",
+    **{
+        mark: f"the file is {name}-compressed; decompress it, or pass a stream that does"
+        for name, mark in (
+            ("xz", rb"\xfd7zXZ"),
+            ("bzip2", rb"BZh[1-9]"),
+            ("zstd", rb"\x28\xb5\x2f\xfd"),
+            ("lz4", rb"\x04\x22\x4d\x18"),
+            ("zip", rb"PK\x03\x04"),
+        )
+    },
 }
 
 

@@ -8,18 +8,19 @@ from agent_events.providers.base import (
     detail,
     entries,
     fields,
+    is_null,
     make_counts,
     plus,
 )
 
-_TOKENS = (
-    "input_tokens",
-    "output_tokens",
-    "cache_read_input_tokens",
-    "cache_creation_input_tokens",
+_CACHE = ("cache_read_input_tokens", "cache_creation_input_tokens")
+_TOKENS = ("input_tokens", "output_tokens", *_CACHE)
+_USAGE_FIELDS = (*_TOKENS, "cache_creation", "output_tokens_details", "iterations")
+_TYPES = (
+    *("content_block_delta", "content_block_start"),
+    *("message", "message_start", "message_delta", "message_stop"),
 )
-_USAGE_FIELDS = (*_TOKENS, "output_tokens_details", "iterations")
-_TYPES = ("content_block_delta", "message", "message_start", "message_delta", "message_stop")
+HOUR_CACHE = "ephemeral_1h_input_tokens"
 
 
 class AnthropicReader(Reader):
@@ -34,10 +35,13 @@ class AnthropicReader(Reader):
         match body.get("type"):
             case "message":
                 self._read_message(body)
-                self.is_final = True
+                self.is_final = not is_null(body, "stop_reason")  # else it is still being written
             case "message_start":
                 self._read_message(fields(body.get("message")))
                 self.is_final = self._has_output = False
+            case "content_block_start":
+                if (block := fields(body.get("content_block"))).get("type") == "fallback":
+                    self.identify(fields(block.get("to")).get("model"), None)
             case "message_delta":
                 self._read_delta(fields(body.get("usage")))
                 delta = body.get("delta")
@@ -45,30 +49,56 @@ class AnthropicReader(Reader):
                     not delta or bool(fields(delta).get("stop_reason"))
                 )
             case "message_stop":
+                if usage := body.get("usage"):  # Bedrock
+                    self._read_delta(fields(usage))
                 self.is_final = self.is_final or self._has_output
 
     def _read_message(self, message: Fields) -> None:
         self.identify(message.get("model"), message.get("id"))
         self._usage = fields(message.get("usage"))
-        self.counts = _counts(self._usage)
+        self._take(self._usage)
 
     def _read_delta(self, update: Fields) -> None:
         # A delta's values are cumulative, and may be lower than before: overwrite, never add.
         self._has_output |= update.get("output_tokens") is not None
-        self._usage = {
-            name: self._usage.get(name) if update.get(name) is None else update.get(name)
-            for name in _USAGE_FIELDS
-        }
-        self.counts = _counts(self._usage)
+        changes = {name: update.get(name) for name in _USAGE_FIELDS if update.get(name) is not None}
+        # Zero input is a placeholder, unless the input has moved to the cache counts.
+        if not changes.get("input_tokens") and _cached(changes) <= _cached(self._usage):
+            changes = {k: v for k, v in changes.items() if v or k == "output_tokens"}
+        self._usage = {name: self._usage.get(name) for name in _USAGE_FIELDS} | changes
+        self._take(update)
+
+    def _take(self, latest: Fields) -> None:
+        self.counts = anthropic_counts(self._usage)
+        describe(self, latest)
 
 
-def _counts(usage: Fields) -> Counts | None:
+def describe(reader: Reader, usage: Fields) -> None:
+    """Take what a usage object says beside its counts."""
+    reader.tier = usage.get("service_tier") or reader.tier
+    reader.speed = usage.get("speed") or reader.speed
+    iterations = entries(usage.get("iterations"))
+    served = next((i.get("model") for i in iterations if i.get("type") == "fallback_message"), None)
+    reader.identify(served, None)
+    if others := [
+        f"{i.get('input_tokens')} in and {i.get('output_tokens')} out of {i.get('model')!r:.80}"
+        for i in iterations
+        if i.get("type") == "advisor_message"
+        or (served and i.get("type") == "message" and i.get("model") not in (None, served))
+    ]:
+        reader.left_out = f"the tokens of an advisor or a declined attempt: {', '.join(others)}"
+
+
+def anthropic_counts(usage: Fields) -> Counts | None:
     tokens = [count(usage.get(name)) for name in _TOKENS]
+    for_an_hour = detail(fields(usage.get("cache_creation")).get(HOUR_CACHE))
     for iteration in entries(usage.get("iterations")):
-        if iteration.get("type") == "compaction":  # the only kind that the top level leaves out
+        if iteration.get("type") == "compaction":  # this model's, yet left out of the top level
             extra = [count(iteration.get(name)) for name in _TOKENS]
             tokens[:2] = map(plus, tokens[:2], extra[:2])
             tokens[2:] = (plus(n or 0, more) for n, more in zip(tokens[2:], extra[2:], strict=True))
+            more = detail(fields(iteration.get("cache_creation")).get(HOUR_CACHE))
+            for_an_hour = plus(for_an_hour or 0, more)
     uncached, output, cache_read, cache_creation = tokens
     return make_counts(
         plus(uncached, cache_read, cache_creation),
@@ -76,4 +106,9 @@ def _counts(usage: Fields) -> Counts | None:
         cache_read=cache_read,
         cache_creation=cache_creation,
         reasoning=detail(fields(usage.get("output_tokens_details")).get("thinking_tokens")),
+        other_inputs={HOUR_CACHE: for_an_hour},
     )
+
+
+def _cached(usage: Fields) -> int:
+    return sum(count(usage.get(name)) or 0 for name in _CACHE)

@@ -1,6 +1,8 @@
 """What the wire formats share: the counts, a reader's state, and access to a response's fields."""
 
+import math
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, Protocol, TypedDict
 
 from pydantic import BaseModel
@@ -32,6 +34,11 @@ class Reader:
     model: object = None
     response_id: object = None
     request_id: object = None
+    tier: object = None
+    speed: object = None
+    """These two are as the provider spells them."""
+    left_out: str | None = None
+    """Tokens that the response reports, but that belong in no count of this event."""
 
     @staticmethod
     def recognises(body: Fields) -> bool:
@@ -86,6 +93,11 @@ def fields(source: Any) -> Fields:
     return source if isinstance(source, (_Attributes, Mapping)) else _Attributes(source)
 
 
+def is_null(body: Fields, name: str) -> bool:
+    """Whether the field is there, and null. Mostly that is the same as missing."""
+    return isinstance(body, Mapping) and name in body and body[name] is None
+
+
 def entries(source: object) -> list[Fields]:
     return [fields(entry) for entry in source] if isinstance(source, (list, Sequence)) else []
 
@@ -105,8 +117,10 @@ def detail(*values: object) -> int | None:
     for value in values:
         if value is None or value is True or value is False:
             continue
-        if isinstance(value, (int, float)) and value >= 0 and value % 1 == 0:
-            found = int(value)
+        if (
+            isinstance(value, (int, float, Real)) and not value < 0 and value % 1 == 0
+        ):  # NumPy's too
+            found = int(math.floor(value))  # noqa: RUF046 (NumPy's floor need not give an int)
             if found:
                 break
     return found
@@ -127,16 +141,34 @@ def make_counts(
     input_audio: int | None = None,
     reasoning: int | None = None,
     output_audio: int | None = None,
+    other_inputs: Mapping[str, int | None] | None = None,
+    other_outputs: Mapping[str, int | None] | None = None,
 ) -> Counts | None:
     """None if either count is missing or both are zero, which measures nothing."""
     if input_tokens is None or output_tokens is None or not (input_tokens or output_tokens):
         return None
+    # The provider's total shows if reasoning was left out of the output, or is in it twice.
+    if reasoning and total and abs(gap := total - input_tokens - output_tokens) == reasoning:
+        output_tokens += gap if output_tokens + gap >= reasoning else 0
     inputs = {"cache_read": cache_read, "cache_creation": cache_creation, "audio": input_audio}
     outputs = {"reasoning": reasoning, "audio": output_audio}
     return {
         "input_tokens": input_tokens,
         "output_tokens": output_tokens,
         "provider_total_tokens": total,
-        "input_token_details": {key: n for key, n in inputs.items() if n is not None},
-        "output_token_details": {key: n for key, n in outputs.items() if n is not None},
+        "input_token_details": _details(inputs, other_inputs),
+        "output_token_details": _details(outputs, other_outputs),
     }
+
+
+def media(details: Fields, prefix: str = "") -> dict[str, int | None]:
+    """OpenAI's counts of images and video, and with a prefix also of audio, under our keys."""
+    kinds = ("audio", "image", "video") if prefix else ("image", "video")
+    return {prefix + kind: detail(n) for kind in kinds if (n := details.get(f"{kind}_tokens"))}
+
+
+def _details(
+    usual: Mapping[str, int | None], other: Mapping[str, int | None] | None
+) -> dict[str, int]:
+    details = {key: n for key, n in usual.items() if n is not None}
+    return details | {key: n for key, n in other.items() if n} if other else details

@@ -1,6 +1,16 @@
 """Amazon Bedrock's Converse API."""
 
-from agent_events.providers.base import Fields, Reader, count, detail, fields, make_counts, plus
+from agent_events.providers.anthropic import HOUR_CACHE
+from agent_events.providers.base import (
+    Fields,
+    Reader,
+    count,
+    detail,
+    entries,
+    fields,
+    make_counts,
+    plus,
+)
 
 
 class BedrockReader(Reader):
@@ -15,6 +25,14 @@ class BedrockReader(Reader):
         if usage.get("inputTokens") is None:
             return
         read, written = _cached(usage, "cacheRead"), _cached(usage, "cacheWrite")
+        about = fields(body.get("metadata") or body)
+        self.tier = fields(about.get("serviceTier")).get("type")
+        # A prompt router chooses the model.
+        self.identify(
+            fields(fields(about.get("trace")).get("promptRouter")).get("invokedModelId"), None
+        )
+        writes = entries(usage.get("cacheDetails"))
+        for_an_hour = sum(detail(w.get("inputTokens")) or 0 for w in writes if w.get("ttl") == "1h")
         self.is_final = True
         self.counts = make_counts(
             plus(count(usage.get("inputTokens")), read, written),
@@ -22,6 +40,7 @@ class BedrockReader(Reader):
             total=detail(usage.get("totalTokens")),
             cache_read=read,
             cache_creation=written,
+            other_inputs={HOUR_CACHE: for_an_hour},
         )
 
 

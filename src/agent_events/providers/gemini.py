@@ -1,4 +1,4 @@
-"""Gemini, from Google AI or Vertex: camelCase on the wire, snake_case in the SDK's objects."""
+"""Gemini and Gemini Live, from Google AI or Vertex: camelCase on the wire, snake_case in the SDK's objects."""
 
 import re
 from functools import cache
@@ -16,13 +16,19 @@ from agent_events.providers.base import (
     plus,
 )
 
-_AUDIO = ("AUDIO", 4)  # Vertex can send the number of the enum
+# Vertex can send the number of the enum. A document is priced as its pages' images.
+_MODALITIES = {"audio": "audio", "image": "image", "video": "video", "document": "image"}
+_MODALITIES |= {"2": "image", "3": "video", "4": "audio", "5": "image"}
 
 
 class GeminiReader(ChoiceReader):
+    _has_ended_turn = False
+    _earlier_turns = 0
+
     @staticmethod
     def recognises(body: Fields) -> bool:
-        return _get(body, "usageMetadata") is not None or body.get("candidates") is not None
+        marks = (_get(body, "usageMetadata"), body.get("candidates"), _get(body, "serverContent"))
+        return marks != (None, None, None)
 
     def read(self, body: Fields) -> None:
         model = _get(body, "modelVersion")
@@ -31,38 +37,82 @@ class GeminiReader(ChoiceReader):
         for candidate in entries(body.get("candidates")):
             self._follow(candidate.get("index") or 0, _get(candidate, "finishReason"))
 
-        if counts := _counts(fields(_get(body, "usageMetadata"))):
-            self.counts = counts
+        usage = fields(_get(body, "usageMetadata"))
+        ends_turn = _get(fields(_get(body, "serverContent")), "turnComplete")  # Live
+        if counts := _counts(usage):
+            if self._has_ended_turn and self.counts and counts != self.counts:
+                self._earlier_turns += self.counts["input_tokens"] + self.counts["output_tokens"]
+                self.left_out = (
+                    f"{self._earlier_turns} tokens of earlier turns; record each turn alone"
+                )
+            self.counts, self._has_ended_turn = counts, False
+            self.tier = _get(usage, "serviceTier") or _get(usage, "trafficType") or self.tier
         elif self._unfinished:
             self.counts = None  # text came after the last totals
+        self._has_ended_turn |= bool(ends_turn and self.counts)
         is_blocked = _get(fields(_get(body, "promptFeedback")), "blockReason")
-        has_ended = self._finished or is_blocked or (counts and counts["output_tokens"])
-        self.is_final = not self._unfinished and bool(has_ended or self.is_final)
+        is_embedding = body.get("embeddings") or body.get("embedding")
+        has_ended = self._finished or is_blocked or ends_turn or is_embedding
+        has_output = counts and counts["output_tokens"]
+        self.is_final = not self._unfinished and bool(has_ended or has_output or self.is_final)
 
     def read_whole(self, body: Fields) -> None:
         self.read(body)
-        self.is_final = True
+        self.is_final = not self._unfinished  # else it is one chunk of a stream
 
 
 def _counts(usage: Fields) -> Counts | None:
-    thoughts = count(_get(usage, "thoughtsTokenCount"))
-    return make_counts(
-        plus(count(_get(usage, "promptTokenCount")), count(_get(usage, "toolUsePromptTokenCount"))),
-        plus(count(_get(usage, "candidatesTokenCount")) or 0, thoughts),  # zeros are left out
+    prompt = count(_get(usage, "promptTokenCount"))
+    answer = _get(usage, "candidatesTokenCount") or _get(usage, "responseTokenCount")
+    return gemini_counts(
+        plus(prompt, count(_get(usage, "toolUsePromptTokenCount"))),
+        count(answer),
+        thoughts=count(_get(usage, "thoughtsTokenCount")),
         total=detail(_get(usage, "totalTokenCount")),
         cache_read=detail(_get(usage, "cachedContentTokenCount")),
-        input_audio=_audio(_get(usage, "promptTokensDetails")),
-        reasoning=thoughts,
-        output_audio=_audio(_get(usage, "candidatesTokensDetails")),
+        inputs=[_get(usage, "promptTokensDetails"), _get(usage, "toolUsePromptTokensDetails")],
+        cached=_get(usage, "cacheTokensDetails"),
+        outputs=_get(usage, "candidatesTokensDetails") or _get(usage, "responseTokensDetails"),
     )
 
 
-def _audio(modalities: object) -> int | None:
-    for entry in entries(modalities):
+def gemini_counts(
+    input_tokens: int | None,
+    answer: int | None,
+    *,
+    thoughts: int | None,
+    total: int | None,
+    cache_read: int | None,
+    inputs: list[object],
+    cached: object,
+    outputs: object,
+) -> Counts | None:
+    """The last three hold lists of counts by modality."""
+    output_tokens = plus(answer or 0, thoughts)
+    if answer is None and input_tokens and total:  # zeros are left out, but it may be no zero
+        output_tokens = max(total - input_tokens, thoughts or 0)
+    by_input, by_output = _by_modality(*inputs), _by_modality(outputs)
+    return make_counts(
+        input_tokens,
+        output_tokens,
+        total=total,
+        cache_read=cache_read,
+        input_audio=by_input.get("audio"),
+        reasoning=thoughts,
+        output_audio=by_output.get("audio"),
+        other_inputs=by_input | {f"cache_read_{k}": n for k, n in _by_modality(cached).items()},
+        other_outputs=by_output,
+    )
+
+
+def _by_modality(*lists: object) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for entry in (entry for listed in lists if listed for entry in entries(listed)):
         modality = entry.get("modality")
-        if getattr(modality, "value", modality) in _AUDIO:
-            return detail(_get(entry, "tokenCount"))
-    return None
+        name = _MODALITIES.get(str(getattr(modality, "value", modality)).lower())
+        if name and (n := detail(_get(entry, "tokenCount"), entry.get("tokens"))) is not None:
+            found[name] = found.get(name, 0) + n
+    return found
 
 
 def _get(source: Fields, camel_case: str) -> Any:

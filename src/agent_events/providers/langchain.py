@@ -1,8 +1,10 @@
 """A LangChain message, or the chunks of one."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 
+from agent_events.providers.anthropic import HOUR_CACHE, anthropic_counts, describe
 from agent_events.providers.base import Counts, Fields, Reader, count, detail, fields, make_counts
 from agent_events.providers.openai_chat import chat_counts
 
@@ -31,7 +33,7 @@ class LangChainReader(Reader):
         self._has_ended |= any(metadata.get(mark) for mark in _END_MARKS)
         self._has_ended |= metadata.get("status") == "completed"
         self._ran_out |= body.get("chunk_position") == "last"
-        if tokens := _flatten(fields(body.get("usage_metadata"))):
+        if tokens := _flatten(fields(body.get("usage_metadata")), is_difference=True):
             # Chunks are meant to be added up, but one that repeats the input is a running total.
             if 0 < tokens["input_tokens"] == self._tokens["input_tokens"]:
                 self._saw_running_totals = True
@@ -41,7 +43,8 @@ class LangChainReader(Reader):
         self.is_final = self._has_ended or (self._ran_out and not self._saw_running_totals)
 
     def read_whole(self, body: Fields) -> None:
-        raw_usage = fields(self._read_metadata(body).get("token_usage"))
+        metadata = self._read_metadata(body)
+        raw_usage = fields(metadata.get("token_usage"))
         self.is_final = self._has_ended or not self._saw_running_totals
         if is_cache_hit(body):
             raise ValueError("it came from LangChain's cache, so no request was made")
@@ -55,11 +58,26 @@ class LangChainReader(Reader):
         elif not self._saw_running_totals:  # else the message holds their sum
             tokens = _flatten(fields(body.get("usage_metadata")))
             self.counts = _counts(tokens, detail(raw_usage.get("total_tokens")))
+            self._add_what_langchain_drops(raw_usage, fields(metadata.get("usage")))
+
+    def _add_what_langchain_drops(self, chat_usage: Fields, anthropic_usage: Fields) -> None:
+        describe(self, anthropic_usage)
+        if anthropic_usage.get("iterations"):
+            self.counts = anthropic_counts(anthropic_usage) or self.counts
+        elif self.counts:
+            with suppress(ValueError):  # LangChain's own counts were readable, and they stand
+                if raw := chat_counts(chat_usage):
+                    for side in ("input_token_details", "output_token_details"):
+                        known = self.counts[side]
+                        known |= {
+                            key: n for key, n in raw[side].items() if n and not known.get(key)
+                        }
 
     def _read_metadata(self, body: Fields) -> Fields:
         metadata = fields(body.get("response_metadata"))
         # The first mention wins: adding chunks up joins a repeated name to itself.
         self.model = self.model or metadata.get("model_name") or metadata.get("model")
+        self.tier = self.tier or metadata.get("service_tier")
         self.response_id = self.response_id or metadata.get("id")
         self.request_id = (
             self.request_id
@@ -73,14 +91,19 @@ def is_cache_hit(message: Fields) -> bool:
     return bool(fields(message.get("usage_metadata")).get("total_cost") == 0)
 
 
-def _flatten(usage: Fields) -> Counter[str]:
+def _flatten(usage: Fields, *, is_difference: bool = False) -> Counter[str]:
+    """A chunk's counts are differences, which are negative where a running total fell."""
+
+    def signed(read: Callable[[object], int | None], value: object) -> int | None:
+        return value if is_difference and type(value) is int else read(value)
+
     tokens: Counter[str] = Counter()
     for side in ("input", "output", "total"):
-        if (number := count(usage.get(f"{side}_tokens"))) is not None:
+        if (number := signed(count, usage.get(f"{side}_tokens"))) is not None:
             tokens[f"{side}_tokens"] = number
         details = usage.get(f"{side}_token_details")
         for key, value in details.items() if isinstance(details, Mapping) else ():
-            if (number := detail(value)) is not None:
+            if (number := signed(detail, value)) is not None:
                 tokens[f"{side}.{key}"] = number
     return tokens
 
@@ -96,12 +119,14 @@ def _counts(tokens: Counter[str], provider_total: int | None) -> Counts | None:
         number for key, number in tokens.items() if key.startswith("input.ephemeral_")
     )
     return make_counts(
-        tokens["input_tokens"] or None,  # LangChain's 0 stands for a count that never came
-        output,
+        detail(tokens["input_tokens"]) or None,  # LangChain's 0 stands for a count that never came
+        detail(output),
         total=provider_total,  # LangChain's own total may be computed
         cache_read=of("input", "cache_read"),
         cache_creation=detail(of("input", "cache_creation"), by_lifetime or None),
         input_audio=of("input", "audio"),
         reasoning=reasoning,
         output_audio=of("output", "audio"),
+        other_inputs={key: of("input", key) for key in (HOUR_CACHE, "image", "video")},
+        other_outputs={key: of("output", key) for key in ("image", "video")},
     )

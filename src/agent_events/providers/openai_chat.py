@@ -1,5 +1,6 @@
 """OpenAI Chat Completions, and the vendors that imitate it."""
 
+from agent_events.providers.anthropic import HOUR_CACHE
 from agent_events.providers.base import (
     ChoiceReader,
     Counts,
@@ -9,6 +10,7 @@ from agent_events.providers.base import (
     entries,
     fields,
     make_counts,
+    media,
 )
 
 _WHOLE = ("chat.completion", "chat.completion.done")
@@ -28,6 +30,7 @@ class ChatReader(ChoiceReader):
         if body.get("type") == "chunk":  # the SDK's stream helper wraps each chunk
             body = fields(body.get("chunk"))
         self.identify(body.get("model"), body.get("id"))
+        self.tier = body.get("service_tier") or self.tier
         choices = entries(body.get("choices"))
         usage = body.get("usage")
         if groq := body.get("x_groq"):
@@ -37,8 +40,10 @@ class ChatReader(ChoiceReader):
             usage = usage or choice.get("usage")  # Moonshot
             self._follow(choice.get("index"), choice.get("finish_reason"))
 
-        if usage and (counts := chat_counts(fields(usage))):
+        if usage and (counts := chat_counts(fields(usage), fields(body.get("timings")))):
             self.counts = counts
+            if tokens := detail(fields(usage).get("connector_tokens")):  # Mistral
+                self.left_out = f"{tokens} connector tokens, which are in neither count"
             # Some vendors send running totals, which are final only once every choice has ended.
             self.is_final = not (choices and self._unfinished) or _is_whole(body, choices)
         elif choices and self._unfinished:
@@ -54,7 +59,7 @@ def _is_whole(body: Fields, choices: list[Fields]) -> bool:
     return body.get("object") in _WHOLE or not (body.get("object") or has_deltas)
 
 
-def chat_counts(usage: Fields) -> Counts | None:
+def chat_counts(usage: Fields, timings: Fields | None = None) -> Counts | None:
     prompt, completion = count(usage.get("prompt_tokens")), count(usage.get("completion_tokens"))
     total = detail(usage.get("total_tokens"))
     inputs = fields(usage.get("prompt_tokens_details") or usage.get("prompt_token_details"))
@@ -63,14 +68,15 @@ def chat_counts(usage: Fields) -> Counts | None:
     )
     reasoning = detail(outputs.get("reasoning_tokens"), usage.get("reasoning_tokens"))
     input_audio = detail(inputs.get("audio_tokens"))
+    by_lifetime = fields(inputs.get("cache_creation_token_details"))  # LiteLLM
 
-    # A detail that is exactly what the total has over the two counts was left out of its parent.
-    if prompt is not None and completion is not None and total:
-        gap = total - prompt - completion
-        if gap == reasoning:  # xAI
-            completion += gap
-        elif gap == input_audio:  # Mistral
-            prompt += gap
+    if (
+        prompt
+        and completion is not None
+        and total
+        and total - prompt - completion == input_audio != reasoning
+    ):
+        prompt = total - completion  # Mistral leaves audio out of its input
 
     return make_counts(
         prompt,
@@ -82,13 +88,17 @@ def chat_counts(usage: Fields) -> Counts | None:
             usage.get("num_cached_tokens"),  # Mistral
             usage.get("cache_read_input_tokens"),  # LiteLLM
             usage.get("cached_tokens"),  # Hugging Face, Moonshot
+            timings.get("cache_n") if timings else None,  # llama.cpp
         ),
         cache_creation=detail(
             inputs.get("cache_write_tokens"),
             inputs.get("cache_creation_tokens"),  # LiteLLM
+            inputs.get("cache_creation_input_tokens"),  # DashScope
             usage.get("cache_creation_input_tokens"),
         ),
         input_audio=input_audio,
         reasoning=reasoning,
         output_audio=detail(outputs.get("audio_tokens")),
+        other_inputs=media(inputs) | {HOUR_CACHE: detail(by_lifetime.get(HOUR_CACHE))},
+        other_outputs=media(outputs),
     )

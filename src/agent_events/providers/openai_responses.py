@@ -1,6 +1,15 @@
-"""The OpenAI Responses API."""
+"""The OpenAI Responses and Realtime APIs."""
 
-from agent_events.providers.base import Fields, Reader, count, detail, fields, make_counts
+from agent_events.providers.base import (
+    Counts,
+    Fields,
+    Reader,
+    count,
+    detail,
+    fields,
+    make_counts,
+    media,
+)
 
 
 class ResponsesReader(Reader):
@@ -8,7 +17,11 @@ class ResponsesReader(Reader):
     def recognises(body: Fields) -> bool:
         event_type = body.get("type")
         is_event = isinstance(event_type, str) and event_type.startswith("response.")
-        return is_event or body.get("object") in ("response", "response.compaction")
+        return is_event or body.get("object") in (
+            "response",
+            "response.compaction",
+            "realtime.response",
+        )
 
     def read(self, body: Fields) -> None:
         response = fields(body.get("response") or body)
@@ -17,15 +30,30 @@ class ResponsesReader(Reader):
         self.identify(response.get("model"), response.get("id"))
         if not response.get("usage") or response.get("status") in ("queued", "in_progress"):
             return
-        usage = fields(response.get("usage"))
-        inputs = fields(usage.get("input_tokens_details"))
-        outputs = fields(usage.get("output_tokens_details"))
-        self.is_final = True
-        self.counts = make_counts(
-            count(usage.get("input_tokens")),
-            count(usage.get("output_tokens")),
-            total=detail(usage.get("total_tokens")),
-            cache_read=detail(inputs.get("cached_tokens")),
-            cache_creation=detail(inputs.get("cache_write_tokens")),
-            reasoning=detail(outputs.get("reasoning_tokens")),
-        )
+        self.tier = response.get("service_tier")
+        self.counts, self.is_final = responses_counts(fields(response.get("usage"))), True
+        images = fields(fields(response.get("tool_usage")).get("image_gen"))
+        if tokens := (detail(images.get("input_tokens")) or 0) + (
+            detail(images.get("output_tokens")) or 0
+        ):
+            self.left_out = (
+                f"{tokens} tokens of the image generation tool, which runs another model"
+            )
+
+
+def responses_counts(usage: Fields) -> Counts | None:
+    inputs = fields(usage.get("input_tokens_details") or usage.get("input_token_details"))
+    outputs = fields(usage.get("output_tokens_details") or usage.get("output_token_details"))
+    return make_counts(
+        count(usage.get("input_tokens")),
+        count(usage.get("output_tokens")),
+        total=detail(usage.get("total_tokens")),
+        cache_read=detail(inputs.get("cached_tokens")),
+        cache_creation=detail(inputs.get("cache_write_tokens")),
+        input_audio=detail(inputs.get("audio_tokens")),
+        reasoning=detail(outputs.get("reasoning_tokens")),
+        output_audio=detail(outputs.get("audio_tokens")),
+        other_inputs=media(inputs)
+        | media(fields(inputs.get("cached_tokens_details")), "cache_read_"),
+        other_outputs=media(outputs),
+    )

@@ -1,15 +1,20 @@
 """Recognises the wire format of whatever a call returns, and keeps what it has said so far."""
 
+import re
+
 from agent_events.providers.anthropic import AnthropicReader
 from agent_events.providers.base import Counts, Fields, Reader, fields
 from agent_events.providers.bedrock import BedrockReader
 from agent_events.providers.cohere import CohereReader
 from agent_events.providers.gemini import GeminiReader
+from agent_events.providers.gemini_interactions import InteractionsReader
 from agent_events.providers.langchain import LangChainReader
 from agent_events.providers.ollama import OllamaReader
 from agent_events.providers.openai_chat import ChatReader
 from agent_events.providers.openai_embeddings import EmbeddingsReader
+from agent_events.providers.openai_media import MediaReader
 from agent_events.providers.openai_responses import ResponsesReader
+from agent_events.providers.wrappers import unwrap
 
 # Formats that name themselves come before those that are known by their shape.
 READERS: tuple[type[Reader], ...] = (
@@ -19,9 +24,19 @@ READERS: tuple[type[Reader], ...] = (
     LangChainReader,
     ChatReader,
     GeminiReader,
+    InteractionsReader,
+    MediaReader,
     BedrockReader,
     OllamaReader,
     CohereReader,
+)
+_USUAL_TIERS = (
+    "auto",
+    "default",
+    "on_demand",
+    "standard",
+    "traffic_type_unspecified",
+    "unspecified",
 )
 
 
@@ -31,6 +46,9 @@ class Reading:
     _reader: Reader | None = None
     _request_id: object = None
     _fault: str | None = None
+    _is_batch = _is_cache_hit = False
+    _with_input: Counts | None = None
+    """The latest counts of this response whose input was not zero."""
     replaced: Counts | None = None
     """The final counts of an earlier response, if the call was shown a second one."""
 
@@ -38,10 +56,16 @@ class Reading:
         try:
             body = fields(response)
             self._request_id = body.get("_request_id") or self._request_id  # the SDKs add it
+            if hidden := _hidden_params(response):
+                self._is_cache_hit |= hidden.get("cache_hit") is True
             reader = self._reader
             if reader is None or not reader.recognises(body):
                 reader = self._switch_reader(body)
             if reader is None:
+                if content := unwrap(body):
+                    self._is_batch |= content.is_batch
+                    self._request_id = content.request_id or self._request_id
+                    self.observe(content.body, is_whole=is_whole or content.is_batch)
                 return
             earlier, earlier_id = reader.is_final and reader.counts, reader.response_id
             try:
@@ -50,7 +74,9 @@ class Reading:
                 reader.counts = None  # an earlier running total must not pass for the last
                 raise
             if earlier and earlier_id and reader.response_id != earlier_id:
-                self.replaced = earlier
+                self.replaced, self._with_input = earlier, None
+            if reader.counts and reader.counts["input_tokens"]:
+                self._with_input = reader.counts
         except Exception as error:
             self._fault = f"its usage is unreadable ({type(error).__name__}: {error})"
 
@@ -64,13 +90,42 @@ class Reading:
     @property
     def counts(self) -> Counts | None:
         """The final counts, if they have arrived."""
-        return self._reader.counts if self._reader and self._reader.is_final else None
+        reader = self._reader
+        counts = reader.counts if reader and reader.is_final and not self._is_cache_hit else None
+        if counts and not counts["input_tokens"]:  # a real call has input, so zero is no count
+            counts = self._with_input and {
+                **self._with_input,
+                "output_tokens": counts["output_tokens"],
+                "output_token_details": counts["output_token_details"],
+                "provider_total_tokens": None,
+            }
+        if counts and reader and (reader.tier or reader.speed or self._is_batch):
+            return _with_tiers(counts, [reader.tier, reader.speed, self._is_batch and "batch"])
+        return counts
 
     @property
     def why_no_counts(self) -> str:
+        if self._is_cache_hit:
+            return "it came from LiteLLM's cache, so no request was made"
         if self._reader is None:
             return self._fault or "no response in a known format was seen"
-        return self._fault or "its final usage is missing or all zero"
+        return self._fault or "its final usage is missing, or has no input"
+
+    def doubts(self) -> list[str]:
+        """What its owner should know about the counts, though they are recorded."""
+        reader = self._reader
+        if reader is None or reader.counts is None:
+            return []
+        found = [f"the event cannot hold {reader.left_out}"] if reader.left_out else []
+        counts = reader.counts
+        for whole, details in (
+            (counts["input_tokens"], counts["input_token_details"]),
+            (counts["output_tokens"], counts["output_token_details"]),
+        ):
+            for key, part in details.items():
+                if part > whole:
+                    found.append(f"its {key} detail, {part}, is more than the count, {whole}")
+        return found
 
     def ids(self) -> dict[str, object]:
         """The event fields that the response names, not yet validated."""
@@ -89,3 +144,30 @@ class Reading:
                     self._reader = reader()
                     return self._reader
         return None
+
+
+def _hidden_params(response: object) -> Fields | None:
+    """LiteLLM's notes on a response, which are a private attribute or else an ordinary one."""
+    holder: object = response
+    if type(response) is not dict:
+        holder = getattr(response, "__pydantic_private__", None) or getattr(
+            response, "__dict__", None
+        )
+    hidden = fields(holder).get("_hidden_params")
+    return fields(hidden) if hidden else None
+
+
+def _with_tiers(counts: Counts, tiers: list[object]) -> Counts:
+    """A tier other than the usual one is a detail that covers each whole count."""
+    names = (str(getattr(tier, "value", tier)).lower() for tier in tiers if tier)
+    usable = (n for n in names if n not in _USUAL_TIERS and re.fullmatch("[a-z_]{1,40}", n))
+    keys = [f"tier_{name.removeprefix('on_demand_')}" for name in usable]
+    if not keys:
+        return counts
+    return {
+        **counts,
+        "input_token_details": counts["input_token_details"]
+        | dict.fromkeys(keys, counts["input_tokens"]),
+        "output_token_details": counts["output_token_details"]
+        | dict.fromkeys(keys, counts["output_tokens"]),
+    }

@@ -2,11 +2,14 @@
 
 import dataclasses
 import math
-from collections import deque
-from collections.abc import Iterable, Mapping, Set
+import sys
+from array import array
+from collections import UserList, deque
+from collections.abc import Iterable, Mapping, Set, ValuesView
 from datetime import date, time
 from enum import Enum
 from os import PathLike, fsdecode
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import BaseModel
@@ -20,6 +23,7 @@ MAX_CAPTURE_DEPTH = 64
 TRUNCATED = "<truncated>"
 
 _CONTAINER_BYTES = 16  # more than its brackets take, which bounds the time spent on empty ones
+_RECORD_BYTES = 64  # likewise, since records that share their parts multiply into many dicts
 _SHORT_TEXT = 64  # is kept whole even when the room has run out
 _PRINTS_AS_ITSELF = ("decimal", "fractions", "ipaddress", "uuid")
 
@@ -67,30 +71,29 @@ class _Capture:
             self._ancestors.pop()
 
     def _convert(self, value: Any) -> JsonValue:
-        if isinstance(value, (list, tuple, deque)):
+        if type(value) is not dict and type(value) is not list and _has_own_repr(value):
+            return self._text(repr(value))  # its author may be masking something
+        if isinstance(value, (list, tuple, deque, UserList, array, ValuesView)):
             return self._array(value)
         if isinstance(value, (dict, Mapping)):
             return self._object(value.items())
         if isinstance(value, Set):
-            return self._array(sorted(value, key=repr))  # so that equal sets are written alike
-        if isinstance(value, BaseModel):
-            hidden = {
-                name for name, f in type(value).model_fields.items() if f.exclude or not f.repr
-            }
-            return self._object(item for item in value if item[0] not in hidden)
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            names = (field.name for field in dataclasses.fields(value) if field.repr)
-            return self._object((name, getattr(value, name)) for name in names)
+            return sorted(self._array(value), key=repr)  # so that equal sets are written alike
+        if (attributes := _shown_attributes(value)) is not None:
+            self._bytes_left -= _RECORD_BYTES
+            return self._object(attributes)
+        if isinstance(value, BaseException) and not all(map(_is_scalar, value.args)):
+            return self._object([("name", type(value).__name__), ("args", value.args)])
         return self.of(_plain_scalar(value))
 
     def _array(self, items: Iterable[object]) -> list[JsonValue]:
         self._bytes_left -= _CONTAINER_BYTES
-        array: list[JsonValue] = []
+        kept: list[JsonValue] = []
         for item in items:
             if self._bytes_left <= 0:
-                return [*array, TRUNCATED]
-            array.append(self.of(item))
-        return array
+                return [*kept, TRUNCATED]
+            kept.append(self.of(item))
+        return kept
 
     def _object(self, items: Iterable[tuple[object, object]]) -> dict[str, JsonValue]:
         self._bytes_left -= _CONTAINER_BYTES
@@ -116,6 +119,49 @@ class _Capture:
             size = len(to_json(kept))
         self._bytes_left -= size + 1
         return kept + TRUNCATED if is_cut else kept
+
+
+def _has_own_repr(value: object) -> bool:
+    """Whether a program's class chose how it is shown, rather than Python or a library of records."""
+    if isinstance(value, (Enum, int, float, date, time, PathLike)):
+        return False
+    method: Any = type(value).__repr__
+    if method is object.__repr__:
+        return dataclasses.is_dataclass(value) or hasattr(value, "__attrs_attrs__")
+    code = getattr(getattr(method, "__wrapped__", method), "__code__", None)
+    if code is None or method is BaseModel.__repr__:
+        return False
+    is_generated = "__create_fn__" in code.co_qualname or code.co_filename.startswith("<attrs")
+    is_standard = str(method.__module__).partition(".")[0] in sys.stdlib_module_names
+    if is_generated or is_standard:
+        return False
+    return not isinstance(value, str) or str.__repr__(value) not in repr(value)
+
+
+def _shown_attributes(value: Any) -> Iterable[tuple[object, object]] | None:
+    """What the repr of a record would show. Following them never builds more than is kept."""
+    if isinstance(value, BaseModel):
+        hidden = {name for name, field in type(value).model_fields.items() if field.exclude}
+        return (item for item in value.__repr_args__() if item[0] not in hidden)
+    if isinstance(value, SimpleNamespace):
+        return vars(value).items()
+    if isinstance(value, type):
+        return None
+    is_dataclass = dataclasses.is_dataclass(value)
+    fields = (
+        dataclasses.fields(value) if is_dataclass else getattr(type(value), "__attrs_attrs__", None)
+    )
+    if fields is None:
+        return None
+    shown = (field for field in fields if field.repr)
+    return (
+        (f.name, f.repr(getattr(value, f.name)) if callable(f.repr) else getattr(value, f.name))
+        for f in shown
+    )
+
+
+def _is_scalar(value: object) -> bool:
+    return value is None or isinstance(value, (str, int, float))
 
 
 def _plain_scalar(value: object) -> object:

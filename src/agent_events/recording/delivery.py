@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from inspect import iscoroutine, iscoroutinefunction
 from typing import TypeAlias
 
+from agent_events.jsonl import JsonlSink
 from agent_events.models.events import AnyUsageEvent, Event
 
 Sink: TypeAlias = Callable[[Event], object]
@@ -29,18 +31,19 @@ def deliver_to(sink: Sink | None, on_error: ErrorHandler | None) -> Deliver:
             raise TypeError(f"{name} {_NOT_AWAITED}")
     if sink is None:
         return _discard
-    report = _log_lost_event if on_error is None else on_error
+    return partial(_deliver, sink, _log_lost_event if on_error is None else on_error)
 
-    def deliver(event: Event) -> None:
-        try:
-            result = sink(event)
-            if result is not None and iscoroutine(result):
-                result.close()
-                raise TypeError(f"sink {_NOT_AWAITED}")
-        except Exception as error:
-            report(error, event)
 
-    return deliver
+def _deliver(sink: Sink, report: ErrorHandler, event: Event) -> None:
+    try:
+        result = sink(event)
+        if result is not None and iscoroutine(result):
+            result.close()
+            raise TypeError(f"sink {_NOT_AWAITED}")
+    except Exception as error:
+        if isinstance(sink, JsonlSink) and sink.has_written(event):
+            raise  # so it is the program's own, from a signal handler
+        report(error, event)
 
 
 def _discard(event: Event) -> None: ...

@@ -14,4 +14,9 @@ def random_id() -> str:
 
 def event_id_prefix(deployment_id: object) -> str:
     """What stands before the `model_call_id` in a usage event's id."""
-    return str(deployment_id).replace("\\", "\\\\").replace(":", "\\:") + ":"
+    return as_text(deployment_id).replace("\\", "\\\\").replace(":", "\\:") + ":"
+
+
+def as_text(value: object) -> str:
+    """A member of a `str` enum gives its value, as it does in a field."""
+    return str.__str__(value) if isinstance(value, str) else str(value)

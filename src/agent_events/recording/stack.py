@@ -14,14 +14,16 @@ class Layer(Generic[_Value]):
         self._token = stack.set((*(layer for layer in stack.get() if not layer.is_withdrawn), self))
 
     def leave(self, error: BaseException | None) -> None:
-        """Leaving in order restores the stack, and tasks started meanwhile keep this layer.
+        """Take this layer alone off the stack. Tasks that were started meanwhile keep it.
 
-        A generator may leave late, or from a context that cannot reach the one that it entered
-        in. Then the layer is withdrawn from every context.
+        A generator may be abandoned, or leave from a context that cannot reach the one that it
+        entered in. Then the layer is withdrawn from every context.
         """
-        if self._stack.get()[-1:] == (self,) and not isinstance(error, GeneratorExit):
+        if not isinstance(error, GeneratorExit):
+            others = tuple(layer for layer in self._stack.get() if layer is not self)
             with suppress(ValueError):  # raised in another context
                 self._stack.reset(self._token)
+                self._stack.set(others)
                 return
         self.is_withdrawn = True
 

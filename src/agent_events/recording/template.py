@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, Generic, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
@@ -22,6 +22,9 @@ class EventTemplate(Generic[_Event]):
         self._model, self._shared = model, shared
         self._values: dict[str, object] = {}
         self._plans: dict[tuple[str, ...], _Plan] = {}
+
+    def __reduce__(self) -> tuple[type[Self], tuple[type[_Event], Mapping[str, object]]]:
+        return type(self), (self._model, self._shared)  # without its validators
 
     def build(self, fields: Mapping[str, object]) -> _Event:
         names = tuple(fields)

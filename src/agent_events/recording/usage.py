@@ -16,6 +16,7 @@ from agent_events.recording.block import Block
 from agent_events.recording.checks import check_keywords
 from agent_events.recording.context import context_fields
 from agent_events.recording.delivery import Deliver, ErrorHandler, Sink, deliver_to, logger
+from agent_events.recording.exit import unfinished
 from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
 
 _Response = TypeVar("_Response")
@@ -95,9 +96,14 @@ class Call(Block):
 
     def _open(self) -> None:
         self._pending = PendingUsage(self._builder, self._fields)
+        unfinished[self] = self._abandon
+
+    def _abandon(self) -> None:
+        self._close(SystemExit())
 
     def _close(self, error: BaseException | None) -> None:
         pending, self._pending = self._pending, None
+        unfinished.pop(self, None)
         if pending:
             self.event = pending.finish(error)
             if error is None:

@@ -13,7 +13,7 @@ from agent_events.providers import Reading
 from agent_events.recording.checks import is_acceptable
 from agent_events.recording.context import context_fields
 from agent_events.recording.delivery import logger
-from agent_events.recording.ids import event_id_prefix, random_id
+from agent_events.recording.ids import as_text, event_id_prefix, random_id
 from agent_events.recording.template import EventTemplate
 
 _Event = TypeVar("_Event", bound=Model)
@@ -32,9 +32,9 @@ class UsageBuilder:
         if "model_call_id" not in fields:
             fields["model_call_id"] = random_id()
         if "event_id" not in fields:
-            has_own = "deployment_id" in fields
+            call_id, has_own = fields["model_call_id"], "deployment_id" in fields
             prefix = event_id_prefix(fields["deployment_id"]) if has_own else self._id_prefix
-            fields["event_id"] = f"{prefix}{fields['model_call_id']}"
+            fields["event_id"] = prefix + (call_id if type(call_id) is str else as_text(call_id))
         now = datetime.now(UTC)
         if "observed_at" not in fields:
             fields["observed_at"] = now
@@ -46,6 +46,14 @@ class UsageBuilder:
         self, reading: Reading, context: _Fields, own: Mapping[str, object]
     ) -> UsageEvent:
         """Only a fault in the caller's fields raises; one in the response costs as little as it can."""
+        event = self._from_reading(reading, context, own)
+        for doubt in reading.doubts():
+            logger.warning("Usage of %r: %s", event.event_id, doubt)
+        return event
+
+    def _from_reading(
+        self, reading: Reading, context: _Fields, own: Mapping[str, object]
+    ) -> UsageEvent:
         counts, ids = reading.counts, reading.ids()
         if counts:
             try:

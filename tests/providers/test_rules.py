@@ -1,0 +1,262 @@
+"""The rules that hold in every format, the details that decide a price, and the rarer formats."""
+
+import pytest
+from anthropic.types.messages import MessageBatchIndividualResponse
+from google.genai import interactions, types as gemini
+from openai.types import ImagesResponse
+from openai.types.audio import Transcription
+from openai.types.realtime import ResponseDoneEvent
+from pydantic import BaseModel, PrivateAttr
+
+from tests.providers.test_formats import UNKNOWN, anthropic, chat, langchain, outcome
+
+
+def start(**usage):
+    return {
+        "type": "message_start",
+        "message": anthropic(output_tokens=1, **usage) | {"model": "big"},
+    }
+
+
+def delta(**usage):
+    return {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}
+
+
+def chunk(**usage):
+    return chat(**usage) | {"object": "chat.completion.chunk", "choices": []}
+
+
+def answered(finish="STOP", **usage):
+    return {
+        "candidates": [{"finishReason": finish}],
+        "usageMetadata": {"promptTokenCount": 90, **usage},
+    }
+
+
+def responses(**more):
+    return {"object": "response", "usage": {"input_tokens": 90, "output_tokens": 12, **more}}
+
+
+def tier(name, input_tokens=90, output_tokens=12):
+    """`outcome` merges the two sides, and the output's comes last."""
+    return input_tokens, output_tokens, {f"tier_{name}": output_tokens}
+
+
+def live(answer):
+    usage = gemini.UsageMetadata(prompt_token_count=90, response_token_count=answer)
+    return gemini.LiveServerMessage(server_content={"turn_complete": True}, usage_metadata=usage)
+
+
+MESSAGE = anthropic() | {
+    "id": "m",
+    "content": [],
+    "model": "big",
+    "role": "assistant",
+    "stop_reason": "end_turn",
+}
+HOUR = {"cache_creation_input_tokens": 10, "cache_creation": {"ephemeral_1h_input_tokens": 6}}
+IN_AND_OUT = {"input_tokens": 90, "output_tokens": 12, "total_tokens": 102}
+SPOKEN = IN_AND_OUT | {
+    "input_token_details": {
+        "cached_tokens": 50,
+        "audio_tokens": 70,
+        "cached_tokens_details": {"audio_tokens": 45},
+    }
+}
+INTERACTION = {
+    "total_input_tokens": 80,
+    "total_tool_use_tokens": 10,
+    "total_output_tokens": 7,
+    "total_thought_tokens": 5,
+}
+COMPACTED = anthropic(iterations=[{"type": "compaction", "input_tokens": 900, "output_tokens": 8}])
+
+# A response, or a list of chunks; then input, output and details.
+CASES = {
+    "zero input alone": (chat(prompt=0, total=12), None),
+    "zero input after a figure": (
+        [chunk(completion=1, total=91), chunk(prompt=0, total=12)],
+        (90, 12, {}),
+    ),
+    "zero input in a delta": (
+        [
+            start(cache_read_input_tokens=5),
+            delta(input_tokens=0, cache_read_input_tokens=0, output_tokens=12),
+        ],
+        (95, 12, {"cache_read": 5}),
+    ),
+    "input that moved to the cache": (
+        [start(), delta(input_tokens=0, cache_read_input_tokens=90, output_tokens=12)],
+        (90, 12, {"cache_read": 90}),
+    ),
+    "cache counts at the stop": (
+        [
+            start(),
+            delta(output_tokens=12),
+            {"type": "message_stop", "usage": {"cache_read_input_tokens": 5}},
+        ],
+        (95, 12, {"cache_read": 5}),
+    ),
+    "thoughts inside the answer": (
+        answered(candidatesTokenCount=12, thoughtsTokenCount=5, totalTokenCount=102),
+        (90, 12, {"reasoning": 5}),
+    ),
+    "reasoning outside a Responses output": (
+        responses(total_tokens=107, output_tokens_details={"reasoning_tokens": 5}),
+        (90, 17, {"reasoning": 5}),
+    ),
+    "an absent answer that is not zero": (answered(totalTokenCount=102), (90, 12, {})),
+    "an Anthropic snapshot": (anthropic() | {"stop_reason": None}, None),
+    "a Gemini snapshot": (answered(None, candidatesTokenCount=3), None),
+    "DashScope": (
+        chat(prompt_tokens_details={"cache_creation_input_tokens": 7}),
+        (90, 12, {"cache_creation": 7}),
+    ),
+    "llama.cpp": (chat() | {"timings": {"cache_n": 7}}, (90, 12, {"cache_read": 7})),
+    "LangChain's raw cache count": (
+        langchain()
+        | {"response_metadata": {"token_usage": chat(prompt_cache_hit_tokens=7)["usage"]}},
+        (90, 12, {"cache_read": 7}),
+    ),
+    "LangChain's raw compaction": (langchain() | {"response_metadata": COMPACTED}, (990, 20, {})),
+    "a falling input in LangChain": (
+        [
+            langchain(input_tokens=95, output_tokens=2) | {"type": "AIMessageChunk"},
+            langchain(input_tokens=-5, output_tokens=10)
+            | {"type": "AIMessageChunk", "chunk_position": "last"},
+        ],
+        (90, 12, {}),
+    ),
+    "Live": ([gemini.LiveServerMessage(setup_complete={}), live(12)], (90, 12, {})),
+    "an interaction": (
+        interactions.Interaction(id="i", status="completed", usage=INTERACTION),
+        (90, 12, {"reasoning": 5}),
+    ),
+    "a running interaction": (
+        interactions.Interaction(id="i", status="in_progress", usage=INTERACTION),
+        None,
+    ),
+    "Realtime": (
+        [
+            ResponseDoneEvent(
+                type="response.done",
+                event_id="e",
+                response={"object": "realtime.response", "usage": SPOKEN},
+            )
+        ],
+        (90, 12, {"cache_read": 50, "audio": 70, "cache_read_audio": 45}),
+    ),
+    "an image": (
+        ImagesResponse(
+            created=1,
+            data=[],
+            usage=IN_AND_OUT | {"input_tokens_details": {"image_tokens": 0, "text_tokens": 90}},
+        ),
+        (90, 12, {"image": 12}),
+    ),
+    "a transcript": (Transcription(text="", usage=IN_AND_OUT | {"type": "tokens"}), (90, 12, {})),
+    "Mistral's stream": ([{"data": chunk()}], (90, 12, {})),
+    "an OpenAI batch line": ({"custom_id": "1", "response": {"body": chat()}}, tier("batch")),
+    "a failed batch line": ({"custom_id": "1", "response": None, "error": {}}, None),
+    "an Anthropic batch line": (
+        MessageBatchIndividualResponse(
+            custom_id="1", result={"type": "succeeded", "message": MESSAGE}
+        ),
+        tier("batch"),
+    ),
+    "a Gemini batch line": (
+        gemini.InlinedResponse(response=answered(candidatesTokenCount=12)),
+        tier("batch"),
+    ),
+    "a tier": (responses() | {"service_tier": "priority"}, tier("priority")),
+    "the usual tier": (chat() | {"service_tier": "default"}, (90, 12, {})),
+    "a Vertex tier": (
+        answered(candidatesTokenCount=12, trafficType="ON_DEMAND_FLEX"),
+        tier("flex"),
+    ),
+    "what only a stream's start says": (
+        [start(speed="fast", **HOUR), delta(output_tokens=12)],
+        (100, 12, {"cache_creation": 10, "ephemeral_1h_input_tokens": 6, "tier_fast": 12}),
+    ),
+    "Bedrock's hour and tier": (
+        {
+            "stopReason": "end_turn",
+            "serviceTier": {"type": "flex"},
+            "usage": {
+                "inputTokens": 84,
+                "outputTokens": 12,
+                "cacheWriteInputTokens": 6,
+                "cacheDetails": [{"ttl": "1h", "inputTokens": 6}],
+            },
+        },
+        (90, 12, {"cache_creation": 6, "ephemeral_1h_input_tokens": 6, "tier_flex": 12}),
+    ),
+    "Gemini's modalities": (
+        answered(
+            candidatesTokenCount=12,
+            promptTokensDetails=[
+                {"modality": m, "tokenCount": 20} for m in ("IMAGE", "DOCUMENT", 3)
+            ],
+            cacheTokensDetails=[{"modality": "VIDEO", "tokenCount": 9}],
+        ),
+        (90, 12, {"image": 40, "video": 20, "cache_read_video": 9}),
+    ),
+}
+
+
+def recorded(model, given):
+    if not isinstance(given, list):
+        return model.record(given)
+    with model.call() as call:
+        for each in given:
+            call.observe(each)
+    return call.event
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_counts(model, name):
+    given, expected = CASES[name]
+    found = outcome(recorded(model, given))
+    assert (found[0], found[1], found[3]) == expected if expected else found == UNKNOWN
+
+
+def test_the_model_that_served_is_the_one_recorded(model):
+    block = {
+        "type": "content_block_start",
+        "content_block": {"type": "fallback", "to": {"model": "small"}},
+    }
+    routed = CASES["Bedrock's hour and tier"][0] | {
+        "trace": {"promptRouter": {"invokedModelId": "small"}}
+    }
+    for given in ([start(), block, delta(output_tokens=12)], routed):
+        assert recorded(model, given).upstream_model_id == "small"
+
+
+def test_a_litellm_cache_hit_is_not_counted_again(model, caplog):
+    class ModelResponse(BaseModel, extra="allow"):
+        _hidden_params: dict = PrivateAttr(default={"cache_hit": True})
+
+    assert outcome(model.record(ModelResponse(**chat()))) == UNKNOWN
+    assert "LiteLLM's cache" in caplog.text
+
+
+DECLINED = [
+    {"type": "message", "model": "big", "input_tokens": 33, "output_tokens": 44},
+    {"type": "fallback_message", "model": "small", **IN_AND_OUT},
+]
+
+
+@pytest.mark.parametrize(
+    ("given", "warning"),
+    [
+        (anthropic(iterations=DECLINED), "33 in and 44 out of 'big'"),
+        (responses() | {"tool_usage": {"image_gen": IN_AND_OUT}}, "102 tokens of the image"),
+        (chat(connector_tokens=55), "55 connector tokens"),
+        ([live(3), live(12)], "93 tokens of earlier turns"),
+        (chat(prompt_tokens_details={"cached_tokens": 91}), "cache_read detail, 91, is more than"),
+    ],
+)
+def test_what_the_event_cannot_hold_or_explain_gets_one_warning(model, caplog, given, warning):
+    assert outcome(recorded(model, given))[:2] == (90, 12)
+    [message] = caplog.messages
+    assert warning in message
