@@ -11,6 +11,8 @@ import pytest
 import agent_events
 import agent_events.langchain
 import agent_events.otel
+import agent_events.prices
+import agent_events.totals
 
 HAND_WRITTEN = {
     *("dumps", "loads", "parse", "to_dict", "Event", "JsonValue", "InvalidEventError"),
@@ -64,6 +66,8 @@ PARAMETERS = {
     "LlmSpan.observe": "self response",
     "langchain.UsageCallbackHandler": "recorder fields_from_metadata *max_open_runs",
     "langchain.UsageCallbackHandler.flush": "self",
+    "prices.cost": "event rates",
+    "totals.summarize": "logs *by *since *until *where *top *cost *rates *on_invalid *on_conflict",
     "otel.OtelSink": "logger_provider",
 }
 
@@ -77,6 +81,8 @@ def test_the_public_names_are_pinned():
     assert not hasattr(agent_events, "UsageRecorders")
     assert agent_events.langchain.__all__ == ["UsageCallbackHandler"]
     assert set(agent_events.exact.__all__) == set(EXACT.split())
+    assert agent_events.prices.__all__ == ["DATA_VERSION", "ModelRates", "Rates", "cost"]
+    assert agent_events.totals.__all__ == ["Group", "Summary", "Totals", "summarize"]
     assert agent_events.otel.__all__ == ["OtelSink"]
 
 
@@ -99,7 +105,15 @@ def python(code):
 
 def test_no_optional_package_is_imported():
     modules = python("from agent_events import *; import sys; print(*sys.modules)").stdout.split()
-    optional = {"rich", "langchain_core", "opentelemetry", "openai", "anthropic", "jsonschema_rs"}
+    optional = {
+        "rich",
+        "langchain_core",
+        "opentelemetry",
+        "openai",
+        "anthropic",
+        "jsonschema_rs",
+        "genai_prices",
+    }
     assert "agent_events.recording" in modules
     assert not optional.intersection(modules)
 
@@ -110,6 +124,12 @@ def test_no_optional_package_is_imported():
         ("cli", "rich", "from agent_events.cli import main; sys.exit(main(['validate', '-']))"),
         ("langchain", "langchain_core", "import agent_events.langchain"),
         ("codegen", "ruff", GENERATE),
+        ("prices", "genai_prices", "import agent_events.prices"),
+        (
+            "prices",
+            "genai_prices",
+            GENERATE.replace("'generate', 'a', '--out', 'b'", "'summary', '-', '--cost'"),
+        ),
         ("otel", "opentelemetry", "import agent_events.otel"),
     ],
 )

@@ -84,7 +84,11 @@ with tempfile.TemporaryDirectory() as folder:
     print("The first events of the log:\n")
     for event in list(read_events(log))[:3]:
         print(dumps(event).decode(), end="\n\n")
-    for command, *options in (["validate"], ["summary", "--by", "model_alias"], ["trace"]):
+    for command, *options in (
+        ["validate"],
+        ["summary", "--by", "model_alias", "--cost"],
+        ["trace"],
+    ):
         print("$ agent-events", command, log.name, *options)
         if status := command_line([command, str(log), *options]):
             raise SystemExit(status)

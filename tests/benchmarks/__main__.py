@@ -8,7 +8,7 @@ from timeit import repeat, timeit
 
 from tests.benchmarks.generation import diff_job, generation_jobs
 from tests.benchmarks.jobs import timed_jobs
-from tests.benchmarks.processes import long_runs, start_up_jobs
+from tests.benchmarks.processes import long_runs, seconds_for_a_table, start_up_jobs
 from tests.samples import PROJECT
 
 FLOORS = {
@@ -26,6 +26,8 @@ FLOORS = {
 }
 CALLS = 200
 MOST_SECONDS_FOR_DIFF = 5
+MOST_SECONDS_FOR_TABLE = 2
+MOST_TIMES_FOR_COST = 3
 
 
 def best_of(rounds, jobs, measure):
@@ -79,10 +81,19 @@ def main():
         if seconds > MOST_SECONDS_FOR_DIFF:
             below.append("diff")
 
+        seconds = seconds_for_a_table(groups=10_000)
+        print(f"A table of 10,000 groups prints in {seconds:.1f} s.")
+        if seconds > MOST_SECONDS_FOR_TABLE:
+            below.append("the table")
+
+        taken = {}
         print("\n| Job | Events | Seconds | Peak MB |", "| --- " * 4 + "|", sep="\n", flush=True)
         for events in (100_000, 1_000_000):
             for job, seconds, megabytes in long_runs(folder, events):
                 print(f"| {job} | {events:,} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
+                taken[job] = seconds
+        if taken["summary --cost"] > MOST_TIMES_FOR_COST * taken["summary"]:
+            below.append("summary --cost")
 
     print(f"\nBelow the floor: {'; '.join(below)}" if below else "\nEvery floor holds.")
     return 1 if below else 0

@@ -1,11 +1,17 @@
 """Measurements that need a process of their own: start-up time and peak memory."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from time import perf_counter
+from timeit import timeit
 
+from agent_events import parse
+from agent_events.cli.summary_formats import Report, write_table
+from agent_events.totals import summarize
 from tests.samples import COUNTS, MODEL, USAGE
 
 _BIND = f"""
@@ -47,18 +53,29 @@ def long_runs(folder, events):
     """Yield the name, seconds and peak MB of each long job on this many events."""
     log = folder / f"{events}.jsonl"
     emit = f"import agent_events\nsink = agent_events.JsonlSink({json.dumps(str(log))}){_BIND}"
-    emit += f"for _ in range({events}): model.confirmed(**{COUNTS})"
+    emit += f"for _ in range({events}): model.confirmed(**{COUNTS}, upstream_model_id='claude-sonnet-4-5')"
     yield "emit to a file", *_run("-c", emit)
     yield "validate", *_run("-m", "agent_events.cli", "validate", log)
     yield "summary", *_run("-m", "agent_events.cli", "summary", log, "--by", "model_alias")
+    yield (
+        "summary --cost",
+        *_run("-m", "agent_events.cli", "summary", log, "--by", "model_alias", "--cost"),
+    )
     log.unlink()
+
+
+def seconds_for_a_table(groups):
+    calls = (parse(USAGE | {"event_id": str(number)}) for number in range(groups))
+    report = Report(summarize(calls, by=["event_id"]), ["event_id"], has_cost=False)
+    with redirect_stdout(io.StringIO()):
+        return timeit(lambda: write_table(report), number=1)
 
 
 def _run(*arguments):
     # A small process in between, since a child's peak starts at its parent's size.
     report = (
         "import resource, subprocess, sys\n"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True)\n"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     start = perf_counter()

@@ -28,8 +28,9 @@ class TestEveryCommand:
         assert run(command, USAGE, "{}").status == 1
         assert run(f"{command} --nonsense").status == 2
 
-    @pytest.mark.parametrize("name", ["missing.jsonl", ".", "utf16.jsonl"])
+    @pytest.mark.parametrize("name", ["missing.jsonl", "empty", "utf16.jsonl"])
     def test_an_unreadable_file_is_named_and_the_rest_are_read(self, run, command, name):
+        Path("empty").mkdir()
         Path("utf16.jsonl").write_text("{}", encoding="utf-16")
         clean, result = run(command, USAGE, AGENT), run(f"{command} {name}", USAGE, AGENT)
         assert result.status == 2

@@ -64,7 +64,10 @@ def test_the_examples_run(page, capsys, caplog):
 
 def test_the_demo_ends_with_the_summary_and_the_trace(capsys):
     runpy.run_path(str(PROJECT / "docs/examples/demo.py"))
-    assert_shown("... total 3 1 1,720 520 ... trace ... the stream broke", capsys.readouterr().out)
+    assert_shown(
+        "... total 3 1 1,720 520 800 0 128 0.0070 0 ... trace ... the stream broke",
+        capsys.readouterr().out,
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

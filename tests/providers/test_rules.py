@@ -197,9 +197,10 @@ CASES = {
             promptTokensDetails=[
                 {"modality": m, "tokenCount": 20} for m in ("IMAGE", "DOCUMENT", 3)
             ],
+            cachedContentTokenCount=9,
             cacheTokensDetails=[{"modality": "VIDEO", "tokenCount": 9}],
         ),
-        (90, 12, {"image": 40, "video": 20, "cache_read_video": 9}),
+        (90, 12, {"image": 40, "video": 20, "cache_read": 9, "cache_read_video": 9}),
     ),
 }
 

@@ -10,11 +10,10 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from agent_events.cli import summary_formats, trace
+from agent_events.cli import summary, trace
 from agent_events.cli.logs import UNREADABLE, Logs
-from agent_events.cli.summary import GROUP_FIELDS, Summary
 from agent_events.cli.text import counted, warn
-from agent_events.models.events import AnyAgentEvent, AnyUsageEvent
+from agent_events.models.events import AnyAgentEvent
 
 _INTERRUPTED = 130
 _CODEGEN_PACKAGES = (
@@ -74,28 +73,10 @@ def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
     print(f"{counted(valid, 'valid event')}, {logs.invalid} invalid")
 
 
-def _summary(logs: Logs, arguments: argparse.Namespace) -> None:
-    summary = Summary(list(dict.fromkeys(arguments.by)))
-    for event in logs:
-        if isinstance(event, AnyUsageEvent) and summary.add(event) == "conflict":
-            warn(
-                f"{logs.name}: repeats of event_id {event.event_id} disagree; the first is counted"
-            )
-    _report_left_out(logs, summary.repeats)
-    summary_formats.WRITERS[arguments.format](summary)
-
-
 def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
     tree = trace.Trace(event for event in logs if isinstance(event, AnyAgentEvent))
-    _report_left_out(logs, tree.repeats)
+    logs.report_left_out(tree.repeats)
     trace.draw(tree)
-
-
-def _report_left_out(logs: Logs, repeats: int) -> None:
-    if repeats:
-        warn(f"left out {counted(repeats, 'repeat')} of an event_id")
-    if logs.invalid:
-        warn(f"skipped {counted(logs.invalid, 'invalid event')}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -107,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, command, purpose in (
         ("validate", _validate, "list the invalid events"),
-        ("summary", _summary, "total the token usage"),
+        ("summary", summary.run, "total the token usage"),
         ("trace", _trace, "draw the agent events as a tree"),
     ):
         subparser = subparsers.add_parser(
@@ -115,20 +96,13 @@ def _parser() -> argparse.ArgumentParser:
         )
         subparser.set_defaults(run=partial(_on_logs, command))
         subparser.add_argument(
-            "files", nargs="+", metavar="FILE", help="a log, or - for standard input"
+            "files",
+            nargs="+",
+            metavar="FILE",
+            help="a log, a folder of logs, or - for standard input",
         )
-        if command is _summary:
-            subparser.add_argument(
-                "--by",
-                action="append",
-                default=[],
-                choices=GROUP_FIELDS,
-                metavar="FIELD",
-                help=f"group by this field; repeatable. One of: {', '.join(GROUP_FIELDS)}",
-            )
-            subparser.add_argument(
-                "--format", choices=list(summary_formats.WRITERS), default="table"
-            )
+        if command is summary.run:
+            summary.add_options(subparser)
     _add_generate(subparsers.add_parser("generate", help="make typed models from a JSON Schema"))
     _add_diff(subparsers.add_parser("diff", help="say what an edit of a schema breaks"))
     return parser

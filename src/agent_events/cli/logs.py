@@ -10,9 +10,10 @@ from typing import IO
 
 from rich.progress import Progress, TextColumn
 
-from agent_events.cli.text import PlainConsole, printable, warn
+from agent_events.cli.text import PlainConsole, counted, printable, warn
 from agent_events.errors import InvalidEventError
 from agent_events.jsonl import read_events
+from agent_events.jsonl.folders import logs_in
 from agent_events.models.events import Event
 
 CLEAN, INVALID, UNREADABLE = 0, 1, 2
@@ -31,9 +32,11 @@ class Logs:
         """The file that is being read."""
         self.invalid = 0
         self.exit_status = CLEAN
+        self.not_a_log: str | None = None
+        """A file to pass over in a folder."""
 
     def __iter__(self) -> Iterator[Event]:
-        for file in self._files:
+        for file in self._each_file():
             self.name = "<stdin>" if file == "-" else file
             try:
                 with (
@@ -47,6 +50,24 @@ class Logs:
             except OSError as error:
                 self.exit_status = UNREADABLE
                 warn(f"{self.name}: {error.strerror or error}")
+
+    def report_left_out(self, repeats: int) -> None:
+        if repeats:
+            warn(f"left out {counted(repeats, 'repeat')} of an event_id")
+        if self.invalid:
+            warn(f"skipped {counted(self.invalid, 'invalid event')}")
+
+    def _each_file(self) -> Iterator[str]:
+        other = self.not_a_log and Path(self.not_a_log).resolve()
+        for name in self._files:
+            try:
+                is_folder = name != "-" and Path(name).is_dir()
+                yield from (
+                    [str(f) for f in logs_in(name) if f.resolve() != other] if is_folder else [name]
+                )
+            except OSError as error:
+                self.exit_status = UNREADABLE
+                warn(f"{error.filename}: {error.strerror}")
 
     def _read(self, stream: IO[bytes]) -> Iterator[Event]:
         with closing(_ProgressBar(self.name, stream)) as self._progress:

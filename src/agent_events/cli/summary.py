@@ -1,98 +1,106 @@
-"""Totals usage events by group, counting each event_id once."""
+"""`agent-events summary`: its options, and what it says beside the totals."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+import argparse
+from collections import defaultdict
 from datetime import datetime
-from typing import Literal, get_origin
+from importlib.util import find_spec
 
-from pydantic_core import to_jsonable_python
+from agent_events.cli.logs import UNREADABLE, Logs
+from agent_events.cli.summary_formats import WRITERS, Report
+from agent_events.cli.text import counted, warn
+from agent_events.models.events import AnyUsageEvent
+from agent_events.rates import read_rates
+from agent_events.selection import GROUP_FIELDS
+from agent_events.totals import Summary, summarize
 
-from agent_events.models.events import VERSIONS, AnyUsageEvent
-
-_FIELDS = {
-    name: field
-    for version in VERSIONS
-    if version.kind == "usage"
-    for variant in version.classes
-    for name, field in variant.model_fields.items()
-}
-GROUP_FIELDS = [
-    "day",
-    *(name for name, f in _FIELDS.items() if get_origin(f.annotation) not in (Mapping, Sequence)),
-]
-
-Row = dict[str, object]
+_MOST_MODELS_NAMED = 20
 
 
-@dataclass(slots=True)
-class Totals:
-    calls: int = 0
-    unknown_calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_tokens: int = 0
-    cache_creation_tokens: int = 0
-    reasoning_tokens: int = 0
-
-    def add(self, event: AnyUsageEvent) -> None:
-        self.calls += 1
-        if event.usage_status == "unknown":
-            self.unknown_calls += 1
-            return
-        self.input_tokens += event.input_tokens or 0
-        self.output_tokens += event.output_tokens or 0
-        self.cache_read_tokens += event.input_token_details.get("cache_read", 0)
-        self.cache_creation_tokens += event.input_token_details.get("cache_creation", 0)
-        self.reasoning_tokens += event.output_token_details.get("reasoning", 0)
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-    def as_row(self) -> Row:
-        """Where every call is unknown, the tokens are too: None, not 0."""
-        is_unknown = 0 < self.calls == self.unknown_calls
-        return {
-            k: None if is_unknown and k.endswith("_tokens") else n for k, n in asdict(self).items()
-        }
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        choices=GROUP_FIELDS,
+        metavar="FIELD",
+        help=f"group by this field; repeatable. One of: {', '.join(GROUP_FIELDS)}",
+    )
+    parser.add_argument(
+        "--since", type=_time, metavar="TIME", help="from this date or time, in UTC"
+    )
+    parser.add_argument(
+        "--until", type=_time, metavar="TIME", help="up to this one, and without it"
+    )
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        type=_condition,
+        metavar="FIELD=VALUE",
+        help="only such events; repeatable",
+    )
+    parser.add_argument("--top", type=int, metavar="N", help="only the N largest groups")
+    parser.add_argument("--cost", action="store_true", help="add the cost in USD, and rank by it")
+    parser.add_argument("--prices", metavar="FILE", help="your own rates, as JSON; implies --cost")
+    parser.add_argument("--format", choices=list(WRITERS), default="table")
 
 
-class Summary:
-    def __init__(self, by: Sequence[str]) -> None:
-        self._by = by
-        self.overall = Totals()
-        self._groups: dict[tuple[object, ...], Totals] = {} if by else {(): Totals()}
-        self._fingerprints: dict[str, int] = {}
-        self.repeats = 0
-        # A group can be named like a total, as with `--by input_tokens`.
-        self.group_columns = [f"by_{name}" if name in asdict(self.overall) else name for name in by]
+def run(logs: Logs, arguments: argparse.Namespace) -> None:
+    def report_conflict(event: AnyUsageEvent) -> None:
+        warn(f"{logs.name}: repeats of event_id {event.event_id} disagree; the first is counted")
 
-    def add(self, event: AnyUsageEvent) -> Literal["new", "repeat", "conflict"]:
-        values = vars(event)
-        # Two observers of one call agree on everything but their clocks.
-        fingerprint = hash(tuple([v for v in values.values() if type(v) is not datetime]))
-        if (first := self._fingerprints.get(event.event_id)) is not None:
-            self.repeats += 1
-            return "repeat" if first == fingerprint else "conflict"
-        self._fingerprints[event.event_id] = fingerprint
-
-        group = tuple(
-            [event.observed_at.date() if name == "day" else values.get(name) for name in self._by]
+    has_cost = arguments.cost or arguments.prices is not None
+    where = defaultdict[str, list[str]](list)
+    for name, value in arguments.where:
+        where[name].append(value)
+    try:
+        if has_cost and not find_spec("genai_prices"):
+            raise ValueError("--cost needs the extra `prices`: install agent-events[prices]")
+        logs.not_a_log = arguments.prices
+        summary = summarize(
+            logs,
+            by=arguments.by,
+            since=arguments.since,
+            until=arguments.until,
+            where=where,
+            top=arguments.top,
+            cost=has_cost,
+            rates=None if arguments.prices is None else read_rates(arguments.prices),
+            on_conflict=report_conflict,
         )
-        if group not in self._groups:
-            self._groups[group] = Totals()
-        self._groups[group].add(event)
-        self.overall.add(event)
-        return "new"
+    except ValueError as error:
+        warn(str(error))
+        logs.exit_status = UNREADABLE
+        return
+    logs.report_left_out(summary.repeats)
+    WRITERS[arguments.format](Report(summary, arguments.by, has_cost=has_cost))
+    if has_cost:
+        _report_prices(summary, arguments.prices)
 
-    def groups(self) -> list[tuple[Row, Totals]]:
-        """By date where the first field is `day`, and otherwise the largest first."""
-        is_by_day = self._by[:1] == ["day"]
-        ordered = sorted(
-            self._groups.items(),
-            key=lambda item: (item[0][:is_by_day], -item[1].tokens, str(item[0])),
+
+def _report_prices(summary: Summary, own_file: str | None) -> None:
+    from agent_events.prices import DATA_VERSION
+
+    warn(f"prices are from {f'{own_file}, then ' if own_file else ''}{DATA_VERSION}")
+    named = summary.unpriced_models.most_common(_MOST_MODELS_NAMED)
+    if named:
+        models = [f"{model} ({counted(calls, 'call')})" for model, calls in named]
+        more = len(summary.unpriced_models) - len(named)
+        warn(
+            f"no price for {', '.join(models)}{f', and {more} more' if more else ''}; see --prices"
         )
-        return [
-            (dict(zip(self.group_columns, to_jsonable_python(group), strict=True)), totals)
-            for group, totals in ordered
-        ]
+
+
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        hint = "such as 2026-03-01 or 2026-03-01T09:00+01:00"
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date or a time, {hint}") from None
+
+
+def _condition(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not FIELD=VALUE")
+    return name, value

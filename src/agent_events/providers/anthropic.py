@@ -77,7 +77,8 @@ def describe(reader: Reader, usage: Fields) -> None:
     """Take what a usage object says beside its counts."""
     reader.tier = usage.get("service_tier") or reader.tier
     reader.speed = usage.get("speed") or reader.speed
-    iterations = entries(usage.get("iterations"))
+    if not (iterations := entries(usage.get("iterations"))):
+        return
     served = next((i.get("model") for i in iterations if i.get("type") == "fallback_message"), None)
     reader.identify(served, None)
     if others := [
@@ -91,7 +92,8 @@ def describe(reader: Reader, usage: Fields) -> None:
 
 def anthropic_counts(usage: Fields) -> Counts | None:
     tokens = [count(usage.get(name)) for name in _TOKENS]
-    for_an_hour = detail(fields(usage.get("cache_creation")).get(HOUR_CACHE))
+    by_lifetime = usage.get("cache_creation")
+    for_an_hour = detail(fields(by_lifetime).get(HOUR_CACHE)) if by_lifetime else None
     for iteration in entries(usage.get("iterations")):
         if iteration.get("type") == "compaction":  # this model's, yet left out of the top level
             extra = [count(iteration.get(name)) for name in _TOKENS]
@@ -106,7 +108,7 @@ def anthropic_counts(usage: Fields) -> Counts | None:
         cache_read=cache_read,
         cache_creation=cache_creation,
         reasoning=detail(fields(usage.get("output_tokens_details")).get("thinking_tokens")),
-        other_inputs={HOUR_CACHE: for_an_hour},
+        other_inputs={HOUR_CACHE: for_an_hour} if for_an_hour else None,
     )
 
 

@@ -7,6 +7,8 @@ from typing import Any, Protocol, TypedDict
 
 from pydantic import BaseModel
 
+_MEDIA = ("audio", "image", "video")
+
 
 class Fields(Protocol):
     """The fields of one object in a response. A missing one is None, like a null one."""
@@ -95,11 +97,13 @@ def fields(source: Any) -> Fields:
 
 def is_null(body: Fields, name: str) -> bool:
     """Whether the field is there, and null. Mostly that is the same as missing."""
-    return isinstance(body, Mapping) and name in body and body[name] is None
+    return isinstance(body, (dict, Mapping)) and body.get(name, True) is None
 
 
 def entries(source: object) -> list[Fields]:
-    return [fields(entry) for entry in source] if isinstance(source, (list, Sequence)) else []
+    if source is None or not isinstance(source, (list, Sequence)):  # the second test is slow
+        return []
+    return [fields(entry) for entry in source]
 
 
 def count(value: object) -> int | None:
@@ -143,6 +147,7 @@ def make_counts(
     output_audio: int | None = None,
     other_inputs: Mapping[str, int | None] | None = None,
     other_outputs: Mapping[str, int | None] | None = None,
+    cached_media: Mapping[str, int | None] | None = None,
 ) -> Counts | None:
     """None if either count is missing or both are zero, which measures nothing."""
     if input_tokens is None or output_tokens is None or not (input_tokens or output_tokens):
@@ -152,6 +157,11 @@ def make_counts(
         output_tokens += gap if output_tokens + gap >= reasoning else 0
     inputs = {"cache_read": cache_read, "cache_creation": cache_creation, "audio": input_audio}
     outputs = {"reasoning": reasoning, "audio": output_audio}
+    if cache_read and cached_media is not None:
+        # Here a zero is kept: without it, the overlap of the two details would be unknown.
+        present = {**(other_inputs or {}), "audio": input_audio}
+        kinds = (kind for kind in _MEDIA if present.get(kind) or cached_media.get(kind))
+        inputs |= {f"cache_read_{kind}": cached_media.get(kind) or 0 for kind in kinds}
     return {
         "input_tokens": input_tokens,
         "output_tokens": output_tokens,
@@ -161,10 +171,9 @@ def make_counts(
     }
 
 
-def media(details: Fields, prefix: str = "") -> dict[str, int | None]:
-    """OpenAI's counts of images and video, and with a prefix also of audio, under our keys."""
-    kinds = ("audio", "image", "video") if prefix else ("image", "video")
-    return {prefix + kind: detail(n) for kind in kinds if (n := details.get(f"{kind}_tokens"))}
+def media(details: Fields) -> dict[str, int | None]:
+    """OpenAI's counts of audio, images and video."""
+    return {kind: detail(n) for kind in _MEDIA if (n := details.get(f"{kind}_tokens"))}
 
 
 def _details(

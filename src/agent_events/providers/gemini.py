@@ -100,7 +100,8 @@ def gemini_counts(
         input_audio=by_input.get("audio"),
         reasoning=thoughts,
         output_audio=by_output.get("audio"),
-        other_inputs=by_input | {f"cache_read_{k}": n for k, n in _by_modality(cached).items()},
+        other_inputs=by_input,
+        cached_media=_by_modality(cached) if cached else None,
         other_outputs=by_output,
     )
 

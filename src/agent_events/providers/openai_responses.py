@@ -44,6 +44,7 @@ class ResponsesReader(Reader):
 def responses_counts(usage: Fields) -> Counts | None:
     inputs = fields(usage.get("input_tokens_details") or usage.get("input_token_details"))
     outputs = fields(usage.get("output_tokens_details") or usage.get("output_token_details"))
+    cached = inputs.get("cached_tokens_details")
     return make_counts(
         count(usage.get("input_tokens")),
         count(usage.get("output_tokens")),
@@ -53,7 +54,7 @@ def responses_counts(usage: Fields) -> Counts | None:
         input_audio=detail(inputs.get("audio_tokens")),
         reasoning=detail(outputs.get("reasoning_tokens")),
         output_audio=detail(outputs.get("audio_tokens")),
-        other_inputs=media(inputs)
-        | media(fields(inputs.get("cached_tokens_details")), "cache_read_"),
+        other_inputs=media(inputs),
+        cached_media=None if cached is None else media(fields(cached)),
         other_outputs=media(outputs),
     )

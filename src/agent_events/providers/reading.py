@@ -31,6 +31,7 @@ READERS: tuple[type[Reader], ...] = (
     CohereReader,
 )
 _USUAL_TIERS = (
+    None,
     "auto",
     "default",
     "on_demand",
@@ -56,8 +57,10 @@ class Reading:
         try:
             body = fields(response)
             self._request_id = body.get("_request_id") or self._request_id  # the SDKs add it
-            if hidden := _hidden_params(response):
-                self._is_cache_hit |= hidden.get("cache_hit") is True
+            if hidden := body.get("_hidden_params") or (
+                body is not response and _private_notes(response)
+            ):
+                self._is_cache_hit |= fields(hidden).get("cache_hit") is True
             reader = self._reader
             if reader is None or not reader.recognises(body):
                 reader = self._switch_reader(body)
@@ -99,7 +102,11 @@ class Reading:
                 "output_token_details": counts["output_token_details"],
                 "provider_total_tokens": None,
             }
-        if counts and reader and (reader.tier or reader.speed or self._is_batch):
+        if (
+            counts
+            and reader
+            and (reader.tier not in _USUAL_TIERS or reader.speed or self._is_batch)
+        ):
             return _with_tiers(counts, [reader.tier, reader.speed, self._is_batch and "batch"])
         return counts
 
@@ -146,15 +153,9 @@ class Reading:
         return None
 
 
-def _hidden_params(response: object) -> Fields | None:
-    """LiteLLM's notes on a response, which are a private attribute or else an ordinary one."""
-    holder: object = response
-    if type(response) is not dict:
-        holder = getattr(response, "__pydantic_private__", None) or getattr(
-            response, "__dict__", None
-        )
-    hidden = fields(holder).get("_hidden_params")
-    return fields(hidden) if hidden else None
+def _private_notes(response: object) -> object:
+    """LiteLLM's `_hidden_params`, where they are a private attribute of a model."""
+    return fields(getattr(response, "__pydantic_private__", None)).get("_hidden_params")
 
 
 def _with_tiers(counts: Counts, tiers: list[object]) -> Counts:

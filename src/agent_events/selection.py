@@ -1,0 +1,79 @@
+"""The fields that usage can be grouped by, and which events a report is about."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, date, datetime, time
+from typing import Literal, get_args, get_origin
+
+from pydantic_core import to_jsonable_python
+
+from agent_events.models.events import VERSIONS, AnyUsageEvent
+
+_VARIANTS = [model for version in VERSIONS if version.kind == "usage" for model in version.classes]
+_TYPES = {
+    name: [other.model_fields[name].annotation for other in _VARIANTS if name in other.model_fields]
+    for model in _VARIANTS
+    for name in model.model_fields
+}
+PERIODS = {"day": "YYYY-MM-DD", "month": "YYYY-MM"}
+GROUP_FIELDS = [
+    *PERIODS,
+    *(name for name, types in _TYPES.items() if get_origin(types[0]) not in (Mapping, Sequence)),
+]
+
+
+def value_of(event: AnyUsageEvent, name: str) -> object:
+    if name in PERIODS:
+        return event.observed_at.date().isoformat()[: len(PERIODS[name])]
+    return vars(event).get(name)
+
+
+def check_field(name: str) -> None:
+    if name not in GROUP_FIELDS:
+        raise ValueError(f"{name!r} is not a field; use one of {', '.join(GROUP_FIELDS)}")
+
+
+class Selection:
+    def __init__(
+        self, since: date | None, until: date | None, where: Mapping[str, str | Collection[str]]
+    ) -> None:
+        self._since, self._until = _moment(since), _moment(until)
+        if self._since and self._until and self._since >= self._until:
+            raise ValueError("since must be before until, which is exclusive")
+        self._where = {name: {v} if isinstance(v, str) else set(v) for name, v in where.items()}
+        for name, texts in self._where.items():
+            check_field(name)
+            for text in texts:
+                _check_value(name, text)
+
+    def includes(self, event: AnyUsageEvent) -> bool:
+        moment = event.observed_at
+        if (self._since and moment < self._since) or (self._until and moment >= self._until):
+            return False
+        return all(_text(value_of(event, name)) in texts for name, texts in self._where.items())
+
+
+def _moment(when: date | None) -> datetime | None:
+    if isinstance(when, datetime):
+        return when if when.tzinfo else when.replace(tzinfo=UTC)
+    return datetime.combine(when, time(), UTC) if when else None
+
+
+def _text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return str(value).lower() if isinstance(value, bool) else str(to_jsonable_python(value))
+
+
+def _check_value(name: str, text: str) -> None:
+    """A value that no event can have is a mistake, not an empty report."""
+    if name in PERIODS:
+        try:
+            is_day = re.fullmatch(re.sub("[YMD]", "[0-9]", PERIODS[name]), text)
+            date.fromisoformat(f"{text}-01"[:10] if is_day else "")
+        except ValueError:
+            raise ValueError(f"{name} must be a date as {PERIODS[name]}, not {text!r}") from None
+    elif all(get_origin(type_) is Literal for type_ in _TYPES[name]):
+        known = dict.fromkeys(_text(value) for type_ in _TYPES[name] for value in get_args(type_))
+        if text and text not in known:
+            raise ValueError(f"{name} is never {text!r}; it is one of {', '.join(known)}")
