@@ -25,7 +25,7 @@ GROUP_FIELDS = [
 def value_of(event: AnyUsageEvent, name: str) -> object:
     if name in PERIODS:
         return event.observed_at.date().isoformat()[: len(PERIODS[name])]
-    return vars(event).get(name)
+    return event.__dict__.get(name)
 
 
 def check_field(name: str) -> None:
@@ -45,6 +45,7 @@ class Selection:
             check_field(name)
             for text in texts:
                 _check_value(name, text)
+        self.is_partial = bool(since or until or where)
 
     def includes(self, event: AnyUsageEvent) -> bool:
         moment = event.observed_at

@@ -3,21 +3,25 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from decimal import Decimal
+from functools import reduce
+from typing import cast
 
 from pydantic_core import to_jsonable_python
 
 from agent_events.errors import InvalidEventError
 from agent_events.jsonl import read_events
 from agent_events.jsonl.folders import logs_in
+from agent_events.kinds import classes_of
 from agent_events.models.events import AnyUsageEvent, Event
 from agent_events.rates import EXACT, Rates, checked_rates
 from agent_events.selection import PERIODS, Selection, check_field, value_of
 
 __all__ = ["Group", "Summary", "Totals", "summarize"]
 
+_USAGE_CLASSES = frozenset(classes_of("usage"))
 _Path = str | os.PathLike[str]
 
 
@@ -87,17 +91,17 @@ def summarize(
     groups: dict[tuple[object, ...], Totals] = {} if by else {(): Totals()}
     # Repeats go before the selection, or one whose copies straddle midnight would be in two bills.
     for event in _first_copies(_usage_in(logs, on_invalid), summary, on_conflict):
-        if not selection.includes(event):
+        if selection.is_partial and not selection.includes(event):
             continue
         key = tuple([value_of(event, name) for name in by])
         totals = groups.get(key) or groups.setdefault(key, Totals())
         price = price_of(event) if price_of else None
         is_unpriced = bool(price_of and price is None and event.usage_status != "unknown")
         _add(totals, event, price, is_unpriced)
-        _add(summary.overall, event, price, is_unpriced)
         if is_unpriced:
             summary.unpriced_models[event.upstream_model_id] += 1
 
+    summary.overall = _sum(groups.values())
     ranked = sorted(groups.items(), key=lambda item: (*_rank(item[1]), str(item[0])))[:top]
     if by and by[0] in PERIODS:
         ranked.sort(key=lambda item: str(item[0][0]))
@@ -121,8 +125,8 @@ def _usage_in(
     logs: _Path | Iterable[_Path | Event], on_invalid: Callable[[InvalidEventError], object] | None
 ) -> Iterator[AnyUsageEvent]:
     for log in [logs] if isinstance(logs, (str, os.PathLike)) else logs:
-        if isinstance(log, AnyUsageEvent):
-            yield log
+        if type(log) in _USAGE_CLASSES or isinstance(log, AnyUsageEvent):  # the second is slow
+            yield cast("AnyUsageEvent", log)
         elif isinstance(log, (str, os.PathLike)):
             for file in logs_in(log):
                 yield from read_events(file, kind="usage", on_invalid=on_invalid)
@@ -161,6 +165,16 @@ def _add(totals: Totals, event: AnyUsageEvent, price: Decimal | None, is_unprice
     totals.unpriced_calls += is_unpriced
     if price is not None:
         totals.cost_usd = EXACT.add(totals.cost_usd or 0, price)
+
+
+def _sum(parts: Collection[Totals]) -> Totals:
+    counts = [each.name for each in fields(Totals) if each.name != "cost_usd"]
+    whole = Totals()
+    for name in counts:
+        setattr(whole, name, sum(getattr(part, name) for part in parts))
+    if costs := [part.cost_usd for part in parts if part.cost_usd is not None]:
+        whole.cost_usd = reduce(EXACT.add, costs)
+    return whole
 
 
 def _rank(totals: Totals) -> tuple[bool, Decimal, int]:
