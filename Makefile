@@ -7,7 +7,7 @@ BIN := .venv/bin
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-demo: .venv/cli-installed .venv/prices-installed ## Record an agent run to a log, then total it and draw it
+demo: .venv/demo-installed ## Record an agent run to a log, then total it and draw it
 	@$(BIN)/python docs/examples/demo.py
 
 test: .venv/dev-installed ## Run the tests

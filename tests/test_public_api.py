@@ -9,9 +9,11 @@ from operator import attrgetter
 import pytest
 
 import agent_events
+import agent_events.clients
 import agent_events.langchain
 import agent_events.otel
 import agent_events.prices
+import agent_events.testing
 import agent_events.totals
 
 HAND_WRITTEN = {
@@ -64,10 +66,12 @@ PARAMETERS = {
     "AgentRecorder.llm": "self model *prompt_info *parent fields",
     "ToolSpan.set_result": "self value",
     "LlmSpan.observe": "self response",
-    "langchain.UsageCallbackHandler": "recorder fields_from_metadata *max_open_runs",
+    "langchain.UsageCallbackHandler": "recorder fields_from_metadata *max_open_runs *agent *infer_scope",
     "langchain.UsageCallbackHandler.flush": "self",
     "prices.cost": "event rates",
     "totals.summarize": "logs *by *since *until *where *top *cost *rates *on_invalid *on_conflict",
+    "clients.instrument": "client recorder fields",
+    "otel.OtelSpanSink": "tracer_provider meter_provider",
     "otel.OtelSink": "logger_provider",
 }
 
@@ -83,7 +87,14 @@ def test_the_public_names_are_pinned():
     assert set(agent_events.exact.__all__) == set(EXACT.split())
     assert agent_events.prices.__all__ == ["DATA_VERSION", "ModelRates", "Rates", "cost"]
     assert agent_events.totals.__all__ == ["Group", "Summary", "Totals", "summarize"]
-    assert agent_events.otel.__all__ == ["OtelSink"]
+    assert agent_events.otel.__all__ == ["OtelSink", "OtelSpanSink"]
+    assert agent_events.clients.__all__ == ["instrument"]
+    assert agent_events.testing.__all__ == [
+        "agent_event",
+        "deterministic",
+        "unknown_usage_event",
+        "usage_event",
+    ]
 
 
 @pytest.mark.parametrize("name", PARAMETERS)

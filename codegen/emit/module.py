@@ -28,6 +28,10 @@ class Code:
 def emit(module: Module, names: Names, options: Options, definitions_module: str) -> Code:
     ordered, recursive = _in_order(module.definitions)
     schema, rules = NormalSchema(names, is_frozen=options.frozen_throughout), Rules()
+    # Pydantic 2.13 crashes on a cycle that passes through a lazy alias of a lazy alias.
+    schema.seen_through = {
+        d for d in recursive if isinstance(d, Alias) and isinstance(d.type, Alias)
+    }
     data: dict[str, Json] = {}
     base_classes: dict[str, str] = {}
     for definition in ordered:

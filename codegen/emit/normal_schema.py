@@ -36,6 +36,8 @@ _FREE_FORM = {
 class NormalSchema:
     def __init__(self, names: Names, *, is_frozen: bool) -> None:
         self.definitions: dict[str, Json] = {}
+        self.seen_through: set[Alias] = set()
+        """Mere second names, which other types do not use."""
         self._names, self._is_frozen = names, is_frozen
 
     def add(self, definition: Definition) -> None:
@@ -59,6 +61,8 @@ class NormalSchema:
         match type_:
             case Alias() if set(alternatives(type_)) == {Plain.NULL}:
                 return inner(Plain.NULL)  # `|` cannot join an alias of None to None
+            case Alias(type=Alias() as target) if type_ in self.seen_through:
+                return inner(target)
             case Alias() | Class():
                 return reference(self._names.types[type_])
             case Plain():

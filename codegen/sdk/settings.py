@@ -101,6 +101,9 @@ USAGE = KindSettings(
             require=_TOKENS,
         ),
         KeywordSet(
+            "SampleKeywords", "Fields that `testing.usage_event` takes.", ("ConfirmedUsageEvent",)
+        ),
+        KeywordSet(
             "UnknownKeywords", "Fields that `ModelRecorder.unknown` takes.", ("UnknownUsageEvent",)
         ),
     ),

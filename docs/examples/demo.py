@@ -4,6 +4,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import httpx2
+import openai
+
 from agent_events import (
     AgentRecorder,
     JsonlSink,
@@ -14,6 +17,7 @@ from agent_events import (
     usage_context,
 )
 from agent_events.cli import main as command_line
+from agent_events.clients import instrument
 
 ANTHROPIC_STREAM = [
     {
@@ -45,6 +49,11 @@ OPENAI_RESPONSE = {
 }
 
 
+def offline_openai() -> openai.OpenAI:
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, json=OPENAI_RESPONSE))
+    return openai.OpenAI(api_key="none", http_client=httpx2.Client(transport=transport))
+
+
 def record_a_run(log: Path) -> None:
     with JsonlSink(log) as sink:
         recorder = UsageRecorder(deployment_id="lab", workspace_id="ws-1", scope="main", sink=sink)
@@ -54,12 +63,8 @@ def record_a_run(log: Path) -> None:
             model_alias="sonnet",
             upstream_model_id="claude-sonnet-4-5",
         )
-        mini = recorder.model(
-            provider_profile_id="openai-prod",
-            provider_adapter="openai",
-            model_alias="mini",
-            upstream_model_id="gpt-5-mini",
-        )
+        # One line records a client. This one answers by itself, so that it needs no key.
+        client = instrument(offline_openai(), recorder)
         agent = AgentRecorder(agent_id="planner", session_id="s-1", sink=sink)
 
         with agent.task("Survey the literature"):
@@ -71,8 +76,8 @@ def record_a_run(log: Path) -> None:
             with suppress(TimeoutError), agent.tool("fetch", arguments={"id": "paper-2"}):
                 raise TimeoutError("no answer in 30 s")
             agent.emit("REASONING_STEP", reasoning_info=ReasoningInfo(analysis="One will do"))
-            with usage_context(scope="summarizer"), agent.llm(mini) as llm:
-                llm.observe(OPENAI_RESPONSE)
+            with usage_context(scope="summarizer"):
+                client.chat.completions.create(model="gpt-5-mini", messages=[])
             with suppress(ConnectionError), agent.llm(sonnet) as llm:
                 llm.observe(ANTHROPIC_STREAM[0])
                 raise ConnectionError("the stream broke")

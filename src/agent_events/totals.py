@@ -59,6 +59,8 @@ class Summary:
     groups: list[Group] = field(default_factory=list)
     """By date if `by` starts with `day` or `month`, and otherwise the largest first."""
     repeats: int = 0
+    shared_request_ids: int = 0
+    """Counted events with the `provider_request_id` of an earlier one, and so perhaps billed twice."""
     unpriced_models: Counter[str] = field(default_factory=Counter)
     """Their calls, by `upstream_model_id`."""
 
@@ -87,12 +89,16 @@ def summarize(
         raise ValueError("top must be at least 1")
     selection, price_of = Selection(since, until, where or {}), _pricing(cost, rates)
 
-    summary = Summary()
+    summary, requests = Summary(), set[int]()
     groups: dict[tuple[object, ...], Totals] = {} if by else {(): Totals()}
     # Repeats go before the selection, or one whose copies straddle midnight would be in two bills.
     for event in _first_copies(_usage_in(logs, on_invalid), summary, on_conflict):
         if selection.is_partial and not selection.includes(event):
             continue
+        if event.provider_request_id and event.usage_status != "unknown":
+            request = hash(event.provider_request_id)
+            summary.shared_request_ids += request in requests
+            requests.add(request)
         key = tuple([value_of(event, name) for name in by])
         totals = groups.get(key) or groups.setdefault(key, Totals())
         price = price_of(event) if price_of else None

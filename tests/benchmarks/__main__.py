@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from timeit import repeat, timeit
 
+from tests.benchmarks.clients import client_jobs
 from tests.benchmarks.generation import diff_job, generation_jobs
 from tests.benchmarks.jobs import timed_jobs
 from tests.benchmarks.processes import long_runs, seconds_for_a_table, start_up_jobs
@@ -57,6 +58,7 @@ def main():
         best = best_of(
             80, timed_jobs(folder, cleanup), lambda f: timeit(f, number=CALLS) / CALLS * 1e6
         )
+        best |= best_of(40, client_jobs(), lambda f: timeit(f, number=5) / 5 * 1e6)
         best |= best_of(25, start_up_jobs(folder), lambda measure: measure())
         best |= best_of(3, generation_jobs(folder, schemas), lambda f: timeit(f, number=1) * 1e6)
 

@@ -75,3 +75,9 @@ def test_no_csv_cell_opens_as_a_formula(run, text):
     out = run("summary --format csv --by thread_id", USAGE | {"thread_id": text}).out
     [row] = csv.DictReader(out.splitlines())
     assert (row["thread_id"], row["input_tokens"]) == (f"'{text}", "4100")
+
+
+def test_different_events_of_one_request_get_a_warning(run):
+    other = USAGE | {"event_id": "2"}
+    assert "1 event with the provider_request_id of another" in run("summary", USAGE, other).err
+    assert not run("summary", USAGE, other | {"provider_request_id": "another"}).err

@@ -1,6 +1,8 @@
 """A loopback server in the providers' formats. The requested model's name picks its mischief."""
 
+import gzip
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
@@ -13,6 +15,9 @@ ROUTES = {
     "completions": (wire.chat, wire.chat_stream),
     "responses": (wire.response, wire.response_stream),
     "messages": (wire.message, wire.message_stream),
+    "count_tokens": (lambda _: {"input_tokens": 700}, None),
+    "generateContent": (wire.gemini, None),
+    "streamGenerateContent": (None, wire.gemini_stream),
     "embeddings": (wire.embeddings, None),
 }
 
@@ -24,7 +29,9 @@ class Provider(BaseHTTPRequestHandler):
         if self.path.endswith("/logs"):
             return self.answer(200, "application/x-protobuf", [])
         request = json.loads(body)
-        whole, stream = ROUTES[self.path.rpartition("/")[2]]
+        *_, last_but_one, last = re.split("[/:]", self.path.partition("?")[0])
+        request = {"model": last_but_one, "stream": last.startswith("stream")} | request
+        whole, stream = ROUTES[last]
         if request["model"] == "fails":
             self.answer(500, "application/json", ['{"error": {"message": "overloaded"}}'])
         elif request.get("stream"):
@@ -38,13 +45,20 @@ class Provider(BaseHTTPRequestHandler):
             self.server.is_done.wait(30)
         return None
 
+    def do_GET(self):
+        self.answer(200, "application/json", [json.dumps(wire.response({}))])
+
     def answer(self, status, content_type, pieces):
         self.send_response(status)
         self.send_header("content-type", content_type)
         self.send_header("x-request-id", "req_http")
         self.send_header("request-id", "req_http")
+        body = "".join(pieces).encode()
+        if self.headers["x-compress"]:
+            self.send_header("content-encoding", "gzip")
+            body = gzip.compress(body)
         self.end_headers()
-        self.wfile.write("".join(pieces).encode())
+        self.wfile.write(body)
 
     def log_message(self, *arguments):
         pass

@@ -75,7 +75,8 @@ def test_usage_carries_the_genai_attributes_and_unknown_usage_no_counts(export):
     confirmed, unknown = export(parse(USAGE), parse(UNKNOWN_USAGE))
     identity = {
         "gen_ai.provider.name": "anthropic",
-        "gen_ai.request.model": "writer",
+        "gen_ai.request.model": "acme-large-2026-01",
+        "agent_events.model_alias": "writer",
         "gen_ai.response.model": "acme-large-2026-01",
         "gen_ai.conversation.id": "thread-42",
     }

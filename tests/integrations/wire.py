@@ -106,6 +106,20 @@ def message_stream(request):
     yield {"type": "message_stop"}
 
 
+def gemini(request):
+    usage = {"promptTokenCount": 700, "candidatesTokenCount": 60, "cachedContentTokenCount": 500}
+    candidate = {
+        "content": {"role": "model", "parts": [{"text": "Tehanu"}]},
+        "finishReason": "STOP",
+    }
+    return {"candidates": [candidate], "modelVersion": MODEL_ID, "usageMetadata": usage}
+
+
+def gemini_stream(request):
+    yield {"candidates": [{"content": {"role": "model", "parts": [{"text": ""}]}}]}
+    yield gemini(request)
+
+
 def embeddings(request):
     data = [{"object": "embedding", "index": 0, "embedding": [0.5]}]
     usage = {"prompt_tokens": 700, "total_tokens": 700}

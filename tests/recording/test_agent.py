@@ -71,7 +71,7 @@ def test_the_callers_mistake_raises_and_emits_nothing(agent, events, mistake):
 
 
 def test_a_task_with_a_tool(agent, events, monkeypatch):
-    monkeypatch.setattr("agent_events.recording.spans.perf_counter", iter([1, 2, 2.25, 3]).__next__)
+    monkeypatch.setattr("agent_events.recording.clock.seconds", iter([1, 2, 2.25, 3]).__next__)
     with agent.task("Shelve", priority=2) as task, agent.tool("find", arguments={"q": 1}) as tool:
         tool.set_result(["Tehanu"])
     assert types(events) == ["TASK_STARTED", "TOOL_STARTED", "TOOL_COMPLETED", "TASK_COMPLETED"]

@@ -23,6 +23,7 @@ from agent_events import (
     to_dict,
     usage_context,
 )
+from agent_events.clients import instrument
 from agent_events.langchain import UsageCallbackHandler
 from agent_events.otel import OtelSink
 
@@ -83,3 +84,9 @@ with agent.task("Shelve", priority=1) as task, agent.tool("find", arguments={1, 
     tool.set_result(object())
     assert_type(agent.emit("WARNING", parent=task, tool_info=ToolInfo(status="slow")), AgentEvent)
 UsageCallbackHandler(recorder, fields_of).flush()
+
+
+def sinks_of_one_kind(usage: list[UsageEvent], steps: list[AgentEvent]) -> None:
+    narrow = UsageRecorder(deployment_id="d", workspace_id="w", sink=usage.append)
+    AgentRecorder(agent_id="a", sink=steps.append)
+    assert_type(instrument(usage, narrow, scope="main"), list[UsageEvent])

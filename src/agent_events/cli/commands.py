@@ -13,7 +13,6 @@ from pathlib import Path
 from agent_events.cli import summary, trace
 from agent_events.cli.logs import UNREADABLE, Logs
 from agent_events.cli.text import counted, warn
-from agent_events.models.events import AnyAgentEvent
 
 _INTERRUPTED = 130
 _CODEGEN_PACKAGES = (
@@ -74,9 +73,13 @@ def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
 
 
 def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
-    tree = trace.Trace(event for event in logs if isinstance(event, AnyAgentEvent))
+    tree = trace.Trace(logs, session=arguments.session)
     logs.report_left_out(tree.repeats)
-    trace.draw(tree)
+    if arguments.session is not None and not tree.roots:
+        warn(f"no agent event has the session {arguments.session}")
+        logs.exit_status = UNREADABLE
+    else:
+        trace.draw(tree)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -103,6 +106,10 @@ def _parser() -> argparse.ArgumentParser:
         )
         if command is summary.run:
             summary.add_options(subparser)
+        elif command is _trace:
+            subparser.add_argument(
+                "--session", metavar="ID", help="only the events of this session"
+            )
     _add_generate(subparsers.add_parser("generate", help="make typed models from a JSON Schema"))
     _add_diff(subparsers.add_parser("diff", help="say what an edit of a schema breaks"))
     return parser

@@ -73,6 +73,11 @@ def run(logs: Logs, arguments: argparse.Namespace) -> None:
         logs.exit_status = UNREADABLE
         return
     logs.report_left_out(summary.repeats)
+    if summary.shared_request_ids:
+        count = counted(summary.shared_request_ids, "event")
+        warn(
+            f"{count} with the provider_request_id of another: is one client recorded by two routes?"
+        )
     WRITERS[arguments.format](Report(summary, arguments.by, has_cost=has_cost))
     if has_cost:
         _report_prices(summary, arguments.prices)

@@ -89,6 +89,16 @@ class ConfirmedKeywords(CallKeywords, total=False):
     provider_total_tokens: NullableToken
 
 
+class SampleKeywords(CallKeywords, total=False):
+    """Fields that `testing.usage_event` takes."""
+
+    input_token_details: Details
+    output_token_details: Details
+    input_tokens: Token
+    output_tokens: Token
+    provider_total_tokens: NullableToken
+
+
 class UnknownKeywords(CallKeywords, total=False):
     """Fields that `ModelRecorder.unknown` takes."""
 

@@ -1,5 +1,6 @@
 """The builder of agent events."""
 
+from collections.abc import Callable
 from typing import Unpack
 
 from agent_events.models import AgentEvent, EventType, PromptInfo
@@ -12,7 +13,7 @@ from agent_events.models.agent_keywords import (
 from agent_events.models.usage_keywords import CallKeywords
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.checks import check_keywords
-from agent_events.recording.delivery import ErrorHandler, Sink, deliver_to
+from agent_events.recording.delivery import deliver_to
 from agent_events.recording.spans import LlmSpan, Parent, TaskSpan, ToolSpan, parent_id
 from agent_events.recording.usage import ModelRecorder
 
@@ -27,8 +28,8 @@ class AgentRecorder:
     def __init__(
         self,
         *,
-        sink: Sink | None = None,
-        on_error: ErrorHandler | None = None,
+        sink: Callable[[AgentEvent], object] | None = None,
+        on_error: Callable[[Exception, AgentEvent], object] | None = None,
         capture_tool_data: bool = True,
         **fields: Unpack[AgentKeywords],
     ) -> None:

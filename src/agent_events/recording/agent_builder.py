@@ -1,12 +1,11 @@
 """Makes agent events from flat keywords, and delivers them."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Any
 
 from agent_events.models import AgentEvent, AgentEventData, EventType
+from agent_events.recording import clock
 from agent_events.recording.delivery import Deliver
-from agent_events.recording.ids import random_id
 
 _PAYLOAD_BLOCKS = frozenset(AgentEventData.model_fields)
 _NO_TOOL_DATA = {"arguments": None, "result": None}
@@ -29,8 +28,8 @@ class AgentBuilder:
         if not self.captures_tool_data and tool and (tool.arguments or tool.result):
             data = data.model_copy(update={"tool_info": tool.model_copy(update=_NO_TOOL_DATA)})
         if "event_id" not in fields:
-            fields["event_id"] = random_id()
-        fields = {"timestamp": datetime.now(UTC), **self._bound, **fields}
+            fields["event_id"] = clock.new_id()
+        fields = {"timestamp": clock.now(), **self._bound, **fields}
         event = AgentEvent(event_type=event_type, data=data, **fields)
         self._deliver(event)
         return event

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from inspect import iscoroutine, iscoroutinefunction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from agent_events.jsonl import JsonlSink
 from agent_events.models.events import AnyUsageEvent, Event
@@ -22,7 +22,9 @@ logger = logging.getLogger("agent_events")
 _NOT_AWAITED = "cannot be async, since nothing awaits it; use a queue's put_nowait"
 
 
-def deliver_to(sink: Sink | None, on_error: ErrorHandler | None) -> Deliver:
+def deliver_to(
+    sink: Callable[[Any], object] | None, on_error: Callable[[Exception, Any], object] | None
+) -> Deliver:
     """Return the function that delivers an event. Without a sink it does nothing."""
     for name, callback in (("sink", sink), ("on_error", on_error)):
         if callback is not None and not callable(callback):

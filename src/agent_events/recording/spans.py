@@ -1,19 +1,17 @@
 """Blocks that emit an opening and a closing event, and parent whatever happens between."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from time import perf_counter
 from typing import Any, TypeAlias, TypeVar
 
 from agent_events.exact import JsonObject
 from agent_events.models import AgentEvent, EventType, PromptInfo, UsageEvent
 from agent_events.providers import Reading
+from agent_events.recording import clock
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.block import Block
 from agent_events.recording.capture import capture, capture_error
-from agent_events.recording.ids import random_id
-from agent_events.recording.stack import ContextStack
-from agent_events.recording.usage import Call, ModelRecorder
+from agent_events.recording.stack import ContextStack, Layer
+from agent_events.recording.usage import Call, ModelRecorder, model_id_of
 
 _Value = TypeVar("_Value")
 _open_spans: ContextStack[str] = ContextStack("agent_events.spans")
@@ -22,21 +20,30 @@ _open_spans: ContextStack[str] = ContextStack("agent_events.spans")
 class Span(Block):
     event_id: str
     """The id of the opening event."""
+    is_ambient = True
+    """Whether it becomes the parent of what happens in its context. Adapters turn this off."""
+    _layer: Layer[str] | None = None
 
     def __init__(self, builder: AgentBuilder, parent: "Parent") -> None:
-        self.event_id = random_id()
+        self.event_id = clock.new_id()
         self._builder, self._parent = builder, parent
+
+    @property
+    def is_open_here(self) -> bool:
+        return self._layer in _open_spans.layers()
 
     def _emit_opening(self, event_type: EventType, **blocks: object) -> None:
         parent = parent_id(self._parent)
         self._builder.emit(event_type, event_id=self.event_id, parent_event_id=parent, **blocks)
-        self._layer = _open_spans.push(self.event_id)
-        self._started = perf_counter()
+        if self.is_ambient:
+            self._layer = _open_spans.push(self.event_id)
+        self._started = clock.seconds()
 
     def _leave(self, error: BaseException | None) -> float:
         """Stop being the parent of new events, and return the milliseconds that have passed."""
-        self._layer.leave(error)
-        return round((perf_counter() - self._started) * 1000, 3)
+        if self._layer:
+            self._layer.leave(error)
+        return round((clock.seconds() - self._started) * 1000, 3)
 
     def _emit(self, event_type: EventType, **blocks: object) -> None:
         self._builder.emit(event_type, parent_event_id=self.event_id, **blocks)
@@ -67,8 +74,8 @@ class TaskSpan(Span):
 
     def _close(self, error: BaseException | None) -> None:
         elapsed = self._leave(error)
-        info = self._info | {"status": "completed" if error is None else "failed"}
-        if error is not None:
+        info = self._info | {"status": _status(error)}
+        if error is not None and info["status"] == "failed":
             self._emit_error(error, task_info=info)
         self._emit("TASK_COMPLETED", task_info=info, metrics={"response_time": elapsed})
 
@@ -92,21 +99,21 @@ class ToolSpan(Span):
         return {name: capture(value)} if self._builder.captures_tool_data else {}
 
     def _open(self) -> None:
-        self._info["execution_start"] = datetime.now(UTC)
+        self._info["execution_start"] = clock.now()
         self._emit_opening(
             "TOOL_STARTED", tool_info={**self._info, **self._arguments, "status": "running"}
         )
 
     def _close(self, error: BaseException | None) -> None:
         metrics = {"tool_execution_time": self._leave(error)}
-        info = self._info | {"execution_end": datetime.now(UTC)}
-        if error is None:
-            info |= {**self._result, "status": "completed"}
+        info = self._info | {"execution_end": clock.now()}
+        info["status"] = status = _status(error)
+        if error is not None and status == "failed":
+            self._emit(
+                "TOOL_ERROR", tool_info=info | {"error": capture_error(error)}, metrics=metrics
+            )
         else:
-            info |= {"error": capture_error(error), "status": "failed"}
-        self._emit(
-            "TOOL_COMPLETED" if error is None else "TOOL_ERROR", tool_info=info, metrics=metrics
-        )
+            self._emit("TOOL_COMPLETED", tool_info={**info, **self._result}, metrics=metrics)
 
 
 class LlmSpan(Span):
@@ -128,15 +135,20 @@ class LlmSpan(Span):
         self._prompt_info, self._reading = prompt_info, Reading()
         self._call: Call | None = None
         self._model_id: str | None = None
+        self._taken_usage: UsageEvent | None = None
         if isinstance(model, ModelRecorder):
             self._call = model.call(**{**usage_fields, "model_call_id": self.event_id})
         else:
             self._model_id = model
 
+    def take_usage(self, event: UsageEvent) -> None:
+        """For an adapter, which emits the usage event itself."""
+        self._taken_usage = event
+
     @property
     def usage_event(self) -> UsageEvent | None:
         """The emitted usage event, once the block has ended."""
-        return self._call.event if self._call else None
+        return self._call.event if self._call else self._taken_usage
 
     def observe(self, response: _Value) -> _Value:
         """Take the response, or each chunk of a stream. Returns it unchanged."""
@@ -144,8 +156,8 @@ class LlmSpan(Span):
         return response
 
     def _open(self) -> None:
-        if self._call and (pending := self._call.__enter__()._pending):
-            self._model_id = pending.if_unknown.upstream_model_id
+        if self._call:
+            self._model_id = model_id_of(self._call.__enter__())
         info = _given({"model_id": self._model_id})
         self._emit_opening("LLM_REQUEST", llm_info=info, prompt_info=self._prompt_info)
 
@@ -153,10 +165,10 @@ class LlmSpan(Span):
         latency = self._leave(error)
         try:
             if self._call:
-                self._call._close(error)
+                self._call.__exit__(None, error, None)
         finally:
             info = _given({**self._outcome(), "latency": latency})
-            if error is not None:
+            if error is not None and _status(error) == "failed":
                 self._emit_error(error, llm_info=_given({"model_id": self._model_id}))
             self._emit("LLM_RESPONSE", llm_info=info)
 
@@ -173,6 +185,14 @@ class LlmSpan(Span):
             "request_tokens": source.get("input_tokens"),
             "response_tokens": source.get("output_tokens"),
         }
+
+
+def _status(error: BaseException | None) -> str:
+    if error is None:
+        return "completed"
+    # LangGraph pauses a run, as for `interrupt()`, by raising.
+    is_pause = any(cls.__name__ == "GraphBubbleUp" for cls in type(error).__mro__)
+    return "interrupted" if is_pause else "failed"
 
 
 def _given(fields: Mapping[str, object]) -> dict[str, object]:

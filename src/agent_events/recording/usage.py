@@ -1,6 +1,6 @@
 """The builders of usage events."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar, Unpack
 
 from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
@@ -15,7 +15,7 @@ from agent_events.providers import Reading
 from agent_events.recording.block import Block
 from agent_events.recording.checks import check_keywords
 from agent_events.recording.context import context_fields
-from agent_events.recording.delivery import Deliver, ErrorHandler, Sink, deliver_to, logger
+from agent_events.recording.delivery import Deliver, deliver_to, logger
 from agent_events.recording.exit import unfinished
 from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
 
@@ -28,8 +28,8 @@ class UsageRecorder:
     def __init__(
         self,
         *,
-        sink: Sink | None = None,
-        on_error: ErrorHandler | None = None,
+        sink: Callable[[UsageEvent], object] | None = None,
+        on_error: Callable[[Exception, UsageEvent], object] | None = None,
         **fields: Unpack[RecorderKeywords],
     ) -> None:
         self._fields = check_keywords(RecorderKeywords, fields)
@@ -109,3 +109,14 @@ class Call(Block):
             if error is None:
                 warn_if_no_counts(pending.reading, self.event)
             self._deliver(self.event)
+
+
+def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Deliver]:
+    if not isinstance(recorder, UsageRecorder):
+        raise TypeError(f"expected a UsageRecorder, not {type(recorder).__name__}")
+    return recorder._fields, recorder._deliver
+
+
+def model_id_of(call: Call) -> str | None:
+    """The model that an open call is to."""
+    return call._pending.if_unknown.upstream_model_id if call._pending else None

@@ -1,7 +1,6 @@
 """Makes usage events from bound fields, a call's own fields, and what a response says."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -10,10 +9,11 @@ from agent_events.exact.base import Model
 from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
 from agent_events.models.usage_keywords import CallKeywords
 from agent_events.providers import Reading
+from agent_events.recording import clock
 from agent_events.recording.checks import is_acceptable
 from agent_events.recording.context import context_fields
 from agent_events.recording.delivery import logger
-from agent_events.recording.ids import as_text, event_id_prefix, random_id
+from agent_events.recording.ids import as_text, event_id_prefix
 from agent_events.recording.template import EventTemplate
 
 _Event = TypeVar("_Event", bound=Model)
@@ -30,12 +30,12 @@ class UsageBuilder:
     def build(self, template: EventTemplate[_Event], fields: _Fields) -> _Event:
         """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
         if "model_call_id" not in fields:
-            fields["model_call_id"] = random_id()
+            fields["model_call_id"] = clock.new_id()
         if "event_id" not in fields:
             call_id, has_own = fields["model_call_id"], "deployment_id" in fields
             prefix = event_id_prefix(fields["deployment_id"]) if has_own else self._id_prefix
             fields["event_id"] = prefix + (call_id if type(call_id) is str else as_text(call_id))
-        now = datetime.now(UTC)
+        now = clock.now()
         if "observed_at" not in fields:
             fields["observed_at"] = now
         if "completed_at" not in fields:
@@ -78,7 +78,7 @@ class PendingUsage:
     def __init__(self, builder: UsageBuilder, own: Mapping[str, object]) -> None:
         self.reading = Reading()
         self._builder, self._context = builder, context_fields()
-        self.own = {"model_call_id": random_id(), "started_at": datetime.now(UTC), **own}
+        self.own = {"model_call_id": clock.new_id(), "started_at": clock.now(), **own}
         self.if_unknown = builder.build(builder.unknown, self._context | self.own)
 
     def finish(self, error: BaseException | None) -> UsageEvent:

@@ -1,43 +1,35 @@
-"""Records the usage of every model run in LangChain. Needs the extra `langchain`."""
+"""The callback handler: one usage event for each model run, and the steps around it."""
 
 import threading
 from asyncio import CancelledError
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike, getpid
+from os import getpid
 from typing import Any
 from uuid import UUID
 
-try:
-    from langchain_core.callbacks import BaseCallbackHandler
-    from langchain_core.outputs import ChatGeneration, LLMResult
-except ImportError as error:
-    message = "agent_events.langchain needs the extra `langchain`: agent-events[langchain]"
-    raise ImportError(message) from error
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import ToolMessage
+from langchain_core.outputs import ChatGeneration, LLMResult
 
-from agent_events.models.usage_keywords import UsageFields
+from agent_events.langchain.fields import FieldReader, FieldsFromMetadata
+from agent_events.langchain.steps import AbandonedError, Steps, ToolError
 from agent_events.providers.langchain import is_cache_hit
-from agent_events.recording.checks import is_acceptable
+from agent_events.recording.adapters import UsageAdapter
+from agent_events.recording.agent import AgentRecorder
 from agent_events.recording.delivery import logger
 from agent_events.recording.exit import unfinished
+from agent_events.recording.spans import LlmSpan
 from agent_events.recording.usage import UsageRecorder
-from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
-
-__all__ = ["UsageCallbackHandler"]
-
-_FALLBACKS = {
-    "provider_profile_id": "ls_provider",
-    "provider_adapter": "ls_provider",
-    "model_alias": "ls_model_name",
-    "upstream_model_id": "ls_model_name",
-}
+from agent_events.recording.usage_builder import PendingUsage
 
 
 @dataclass
 class _Run:
     usage: PendingUsage
     parent_run_id: UUID | None
+    span: LlmSpan | None
     is_streamed: bool = False
 
 
@@ -45,7 +37,8 @@ class UsageCallbackHandler(BaseCallbackHandler):
     """Emits one usage event for each model run.
 
     `fields_from_metadata` maps a run's metadata to fields, such as `scope`. Past `max_open_runs`
-    unfinished runs, the oldest is closed as `unknown`.
+    unfinished runs, the oldest is closed as `unknown`. With `agent`, the run's agents, tools and
+    model calls are recorded too. `infer_scope` fills in `scope` and `source_agent`.
     """
 
     run_inline = True  # the work is brief, and a thread pool could reorder a stream's chunks
@@ -53,20 +46,23 @@ class UsageCallbackHandler(BaseCallbackHandler):
     def __init__(
         self,
         recorder: UsageRecorder,
-        fields_from_metadata: Callable[[Mapping[str, Any]], UsageFields | None] | None = None,
+        fields_from_metadata: FieldsFromMetadata | None = None,
         *,
         max_open_runs: int = 10_000,
+        agent: AgentRecorder | None = None,
+        infer_scope: bool = False,
     ) -> None:
         if max_open_runs < 1:
             raise ValueError("max_open_runs must be at least 1")
-        self._recorder, self._fields_from_metadata = recorder, fields_from_metadata
+        self._adapter = UsageAdapter(recorder)
+        self._fields = FieldReader(fields_from_metadata, infers_scope=infer_scope)
+        self._steps = Steps(agent, max_open_runs) if agent or infer_scope else None
         self._max_open_runs = max_open_runs
         self._locks: dict[int, threading.RLock] = {}
         # A caller can give several runs one id.
         self._open_runs: OrderedDict[UUID, list[_Run]] = OrderedDict()
         self._uses_of_recent_ids: OrderedDict[UUID, int] = OrderedDict()
         self._open_count = 0
-        self._warned: set[str] = set()
 
     @property
     def _lock(self) -> threading.RLock:
@@ -77,7 +73,9 @@ class UsageCallbackHandler(BaseCallbackHandler):
     def flush(self) -> None:
         """Close every open run: as `unknown`, unless its final usage has arrived."""
         while run := self._take(None):
-            self._emit(run)
+            self._emit(run, AbandonedError("the run was still open"))
+        if self._steps:
+            self._steps.abandon_all()
 
     def on_chat_model_start(
         self,
@@ -115,6 +113,8 @@ class UsageCallbackHandler(BaseCallbackHandler):
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: object) -> None:
         run, message = self._take(run_id), _as_one_message(response)
         if is_cache_hit(message):
+            if run and run.span:
+                run.span.__exit__(None, None, None)
             return
         if run is None:
             usage = message["usage_metadata"]
@@ -123,31 +123,109 @@ class UsageCallbackHandler(BaseCallbackHandler):
         reading = run.usage.reading
         reading.observe(message, is_whole=True)
         if run.is_streamed and reading.counts is None:
-            self._warn_once("A stream arrived without usage; set stream_usage=True on the model")
+            self._fields.warn_once(
+                "A stream arrived without usage; set stream_usage=True on the model"
+            )
         self._emit(run, should_have_counts=not run.is_streamed)
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: object) -> None:
         if run := self._take(run_id):
             self._emit(run, error)
 
+    def on_chain_start(
+        self,
+        serialized: object,
+        inputs: object,
+        *,
+        run_id: UUID,
+        parent_run_id: UUID | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        **kwargs: object,
+    ) -> None:
+        if self._steps:
+            name, metadata = str(kwargs.get("name") or "chain"), metadata or {}
+            is_agent, fields = name == metadata.get("lc_agent_name"), self._fields.named(metadata)
+            self._steps.start_chain(run_id, parent_run_id, name, fields, is_agent=is_agent)
+
+    def on_retriever_start(
+        self,
+        serialized: object,
+        query: str,
+        *,
+        run_id: UUID,
+        parent_run_id: UUID | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        **kwargs: object,
+    ) -> None:
+        self.on_chain_start(
+            serialized,
+            query,
+            run_id=run_id,
+            parent_run_id=parent_run_id,
+            metadata=metadata,
+            name=kwargs.get("name"),
+        )
+
+    def on_tool_start(
+        self,
+        serialized: Mapping[str, Any] | None,
+        input_str: str,
+        *,
+        run_id: UUID,
+        parent_run_id: UUID | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        inputs: Mapping[str, Any] | None = None,
+        **kwargs: object,
+    ) -> None:
+        if self._steps:
+            name, fields = (
+                str((serialized or {}).get("name", "tool")),
+                self._fields.named(metadata or {}),
+            )
+            arguments = input_str if inputs is None else inputs
+            self._steps.start_tool(run_id, parent_run_id, name, fields, arguments=arguments)
+
+    def on_tool_end(self, output: object, *, run_id: UUID, **kwargs: object) -> None:
+        if self._steps and isinstance(output, ToolMessage):
+            error = ToolError(output.text) if output.status == "error" else None
+            self._steps.end(run_id, error, output.content)
+        elif self._steps:
+            self._steps.end(run_id, result=output)
+
+    def on_chain_end(self, outputs: object, *, run_id: UUID, **kwargs: object) -> None:
+        if self._steps:
+            self._steps.end(run_id)
+
+    def on_retriever_end(self, documents: object, *, run_id: UUID, **kwargs: object) -> None:
+        self.on_chain_end(documents, run_id=run_id)
+
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **kwargs: object) -> None:
-        # Some versions of LangChain tell only the parent that a model run was cancelled.
+        ended = [run_id]
+        # LangChain may tell only an outer run that those within it were cancelled.
         if isinstance(error, CancelledError):
+            ended = self._steps.within(run_id) if self._steps else ended
             with self._lock:
                 children = [
-                    key for key, runs in self._open_runs.items() if runs[0].parent_run_id == run_id
+                    k for k, runs in self._open_runs.items() if runs[0].parent_run_id in ended
                 ]
             for child in children:
                 self.on_llm_error(error, run_id=child)
+        if self._steps:
+            for each in reversed(ended):
+                self._steps.end(each, error)
+
+    on_tool_error = on_retriever_error = on_chain_error
 
     def _start(self, run_id: UUID, parent_run_id: UUID | None, metadata: Mapping[str, Any]) -> None:
-        fallbacks = self._tidy({name: metadata.get(key) for name, key in _FALLBACKS.items()})
-        builder = UsageBuilder(
-            dict.fromkeys(_FALLBACKS, "unknown") | fallbacks | self._recorder._fields
+        own = self._fields.named(metadata)
+        if self._steps:
+            own = self._steps.nearest(parent_run_id, own)
+        parent = parent_run_id and str(parent_run_id)
+        own |= self._fields.tidy({"parent_run_id": parent, **self._fields.mapped(metadata)})
+        usage = self._adapter.start(
+            self._fields.inferred(metadata), own | {"model_call_id": str(run_id)}
         )
-        own = self._tidy({name: metadata.get(name) for name in UsageFields.__annotations__})
-        own |= self._tidy({"parent_run_id": parent_run_id, **self._mapped_fields(metadata)})
-        usage = PendingUsage(builder, own | {"model_call_id": str(run_id)})
+        span = self._steps.start_model(parent_run_id, usage.if_unknown) if self._steps else None
 
         with self._lock:
             use = self._uses_of_recent_ids[run_id] = self._uses_of_recent_ids.pop(run_id, 0) + 1
@@ -155,12 +233,12 @@ class UsageCallbackHandler(BaseCallbackHandler):
                 self._uses_of_recent_ids.popitem(last=False)
             if use > 1:  # a consumer must not drop this call as a repeat
                 usage.own["event_id"] = f"{usage.if_unknown.event_id}#{use}"
-            self._open_runs.setdefault(run_id, []).append(_Run(usage, parent_run_id))
+            self._open_runs.setdefault(run_id, []).append(_Run(usage, parent_run_id, span))
             self._open_count += 1
             unfinished[self] = self.flush
             oldest = self._take(None) if self._open_count > self._max_open_runs else None
         if oldest:
-            self._emit(oldest)
+            self._emit(oldest, AbandonedError("too many runs were open"))
 
     def _take(self, run_id: UUID | None) -> _Run | None:
         """Remove and return the oldest open run with this id, or the oldest of all."""
@@ -178,38 +256,13 @@ class UsageCallbackHandler(BaseCallbackHandler):
     def _emit(
         self, run: _Run, error: BaseException | None = None, *, should_have_counts: bool = False
     ) -> None:
-        event = run.usage.finish(error)
-        if should_have_counts:
-            warn_if_no_counts(run.usage.reading, event)
-        self._recorder._deliver(event)
-
-    def _mapped_fields(self, metadata: Mapping[str, Any]) -> dict[str, object]:
         try:
-            return dict((self._fields_from_metadata and self._fields_from_metadata(metadata)) or {})
-        except Exception:
-            logger.exception("fields_from_metadata failed; the run is recorded without its fields")
-            return {}
-
-    def _tidy(self, fields: Mapping[str, object]) -> dict[str, object]:
-        """Keep what the schema accepts. A host's untidy value must not cost the event."""
-        kept = {}
-        for name, value in fields.items():
-            if value is None or (isinstance(value, str) and not value):
-                continue
-            can_be_text = isinstance(value, (UUID, int, PathLike)) and not isinstance(value, bool)
-            spellings = (value, str(value)) if can_be_text else (value,)
-            if accepted := [v for v in spellings if is_acceptable(UsageFields, name, v)]:
-                kept[name] = accepted[0]
-            else:
-                self._warn_once(f"A run's {name} is not valid by the schema, and is left out")
-        return kept
-
-    def _warn_once(self, message: str) -> None:
-        with self._lock:
-            is_new = message not in self._warned
-            self._warned.add(message)
-        if is_new:
-            logger.warning(message)
+            event = self._adapter.finish(run.usage, error, should_have_counts=should_have_counts)
+            if run.span:
+                run.span.take_usage(event)
+        finally:
+            if run.span:
+                run.span.__exit__(None, error, None)
 
 
 def _as_one_message(result: LLMResult) -> dict[str, object]:

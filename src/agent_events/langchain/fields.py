@@ -1,0 +1,81 @@
+"""Reads the fields of a usage event from a run's metadata."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from os import PathLike
+from typing import Any
+from uuid import UUID
+
+from agent_events.models.usage_keywords import UsageFields
+from agent_events.recording.checks import is_acceptable
+from agent_events.recording.delivery import logger
+
+FieldsFromMetadata = Callable[[Mapping[str, Any]], UsageFields | None]
+
+_FALLBACKS = {
+    "provider_profile_id": "ls_provider",
+    "provider_adapter": "ls_provider",
+    "model_alias": "ls_model_name",
+    "upstream_model_id": "ls_model_name",
+}
+_MIDDLEWARE_SCOPES = {"summarization": "summarizer", "tool_selection": "tool_selector"}
+
+
+class FieldReader:
+    def __init__(self, mapper: FieldsFromMetadata | None, *, infers_scope: bool) -> None:
+        self._mapper, self._infers_scope = mapper, infers_scope
+        self._warned: set[str] = set()
+
+    def inferred(self, metadata: Mapping[str, Any]) -> dict[str, object]:
+        fields = {name: metadata.get(key) for name, key in _FALLBACKS.items()}
+        if self._infers_scope:
+            fields |= {"scope": _scope(metadata), "source_agent": metadata.get("lc_agent_name")}
+        return self.tidy(fields)
+
+    def named(self, metadata: Mapping[str, Any]) -> dict[str, object]:
+        return self.tidy({k: v for k, v in metadata.items() if k in UsageFields.__annotations__})
+
+    def mapped(self, metadata: Mapping[str, Any]) -> dict[str, object]:
+        try:
+            return dict((self._mapper and self._mapper(metadata)) or {})
+        except Exception:
+            logger.exception("fields_from_metadata failed; the run is recorded without its fields")
+            return {}
+
+    def tidy(self, fields: Mapping[str, object]) -> dict[str, object]:
+        """Keep what the schema accepts. A host's untidy value must not cost the event."""
+        kept = {}
+        for name, value in fields.items():
+            if value is None or (isinstance(value, str) and not value):
+                continue
+            can_be_text = isinstance(value, (UUID, int, PathLike)) and not isinstance(value, bool)
+            if (
+                _is_acceptable_text(name, value)
+                if type(value) is str
+                else is_acceptable(UsageFields, name, value)
+            ):
+                kept[name] = value
+            elif can_be_text and _is_acceptable_text(name, str(value)):
+                kept[name] = str(value)
+            else:
+                self.warn_once(f"A run's {name} is not valid by the schema, and is left out")
+        return kept
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            logger.warning(message)
+
+
+@lru_cache(maxsize=256)
+def _is_acceptable_text(name: str, text: str) -> bool:
+    return is_acceptable(UsageFields, name, text)
+
+
+def _scope(metadata: Mapping[str, Any]) -> str | None:
+    if scope := _MIDDLEWARE_SCOPES.get(str(metadata.get("lc_source"))):
+        return scope
+    if (namespace := metadata.get("langgraph_checkpoint_ns")) is None:
+        return None
+    *outer_nodes, _ = str(namespace).split("|")
+    return "sync_subagent" if any(node.startswith("tools:") for node in outer_nodes) else "main"

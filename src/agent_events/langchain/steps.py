@@ -1,0 +1,130 @@
+"""Follows the tree of LangChain's runs, and records its agents, tools and model calls as spans."""
+
+from collections import OrderedDict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+from agent_events.models import UsageEvent
+from agent_events.recording.agent import AgentRecorder
+from agent_events.recording.context import context_fields
+from agent_events.recording.spans import LlmSpan, Span, ToolSpan
+
+
+class ToolError(Exception):
+    """A tool's failure that came back as a message."""
+
+
+class AbandonedError(Exception):
+    """A run that was closed before LangChain said that it had ended."""
+
+
+@dataclass
+class _Run:
+    parent_id: UUID | None
+    span: Span | None
+    nearest_span: Span | None
+    metadata: dict[str, tuple[object, object]]
+    """Each field's value, and what `usage_context` said where that value was first given."""
+
+
+class Steps:
+    """Each change to `_runs` is one atomic call, so threads need no lock here."""
+
+    def __init__(self, agent: AgentRecorder | None, most_open: int) -> None:
+        self._agent, self._most_open = agent, most_open
+        self._runs: OrderedDict[UUID, _Run] = OrderedDict()
+
+    def start_chain(
+        self,
+        run_id: UUID,
+        parent_id: UUID | None,
+        name: str,
+        fields: Mapping[str, object],
+        *,
+        is_agent: bool,
+    ) -> None:
+        span = None
+        if self._agent and (is_agent or parent_id not in self._runs):
+            span = self._agent.task(name, task_type="agent", parent=self._nearest_span(parent_id))
+            # A batch starts several roots in one context, and a stream stays open in its reader's.
+            span.is_ambient = False
+        self._start(run_id, parent_id, span, fields)
+
+    def start_tool(
+        self,
+        run_id: UUID,
+        parent_id: UUID | None,
+        name: str,
+        fields: Mapping[str, object],
+        *,
+        arguments: object,
+    ) -> None:
+        parent = self._nearest_span(parent_id)
+        span = self._agent.tool(name, arguments=arguments, parent=parent) if self._agent else None
+        self._start(run_id, parent_id, span, fields)
+
+    def start_model(self, parent_id: UUID | None, if_unknown: UsageEvent) -> LlmSpan | None:
+        if self._agent is None:
+            return None
+        span = self._agent.llm(if_unknown.upstream_model_id, parent=self._nearest_span(parent_id))
+        span.event_id, span.is_ambient = if_unknown.model_call_id, False
+        return span.__enter__()
+
+    def end(self, run_id: UUID, error: BaseException | None = None, result: object = None) -> None:
+        run = self._runs.pop(run_id, None)
+        if run and run.span:
+            if isinstance(run.span, ToolSpan) and error is None:
+                run.span.set_result(result)
+            run.span.__exit__(None, error, None)
+
+    def abandon_all(self) -> None:
+        for run_id in reversed([*self._runs]):
+            self.end(run_id, AbandonedError("the run was still open"))
+
+    def within(self, run_id: UUID) -> list[UUID]:
+        """The run and the open ones beneath it, the outermost first."""
+        found = {run_id: None}
+        for other, run in [*self._runs.items()]:
+            if run.parent_id in found:
+                found[other] = None
+        return [*found]
+
+    def nearest(self, parent_id: UUID | None, fields: Mapping[str, object]) -> dict[str, object]:
+        """Metadata is inherited, so leave out what a `usage_context` has set since it was given."""
+        context = context_fields()
+        given = self._given(parent_id, fields, context)
+        return {
+            name: value for name, (value, then) in given.items() if context.get(name, then) == then
+        }
+
+    def _given(
+        self, parent_id: UUID | None, fields: Mapping[str, object], context: Mapping[str, object]
+    ) -> dict[str, tuple[object, object]]:
+        parent = self._runs.get(parent_id) if parent_id else None
+        inherited = parent.metadata if parent else {}
+        return {
+            name: inherited[name]
+            if inherited.get(name, [None])[0] == value
+            else (value, context.get(name))
+            for name, value in fields.items()
+        }
+
+    def _nearest_span(self, run_id: UUID | None) -> Span | None:
+        """A span that the program opened inside a tool is nearer than the tool."""
+        run = self._runs.get(run_id) if run_id else None
+        span = run.nearest_span if run else None
+        return None if span and span.is_open_here else span
+
+    def _start(
+        self, run_id: UUID, parent_id: UUID | None, span: Span | None, fields: Mapping[str, object]
+    ) -> None:
+        parent = self._runs.get(parent_id) if parent_id else None
+        nearest = span or (parent.nearest_span if parent else None)
+        self._runs[run_id] = _Run(
+            parent_id, span, nearest, self._given(parent_id, fields, context_fields())
+        )
+        if span:
+            span.__enter__()
+        if len(self._runs) > self._most_open:
+            self.end([*self._runs][0], AbandonedError("too many runs were open"))  # noqa: RUF015

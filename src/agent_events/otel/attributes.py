@@ -1,0 +1,56 @@
+"""An event's fields under the names of the GenAI conventions."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+from agent_events.models.events import AnyAgentEvent, AnyUsageEvent
+
+Attributes = dict[str, str | int]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PROVIDER_NAMES = {
+    **dict.fromkeys(("amazon_bedrock", "bedrock", "bedrock_converse"), "aws.bedrock"),
+    **dict.fromkeys(("azure", "azure_openai"), "azure.ai.openai"),
+    **dict.fromkeys(("gemini", "google_genai"), "gcp.gemini"),
+    **dict.fromkeys(("google_vertexai", "vertex_ai"), "gcp.vertex_ai"),
+    **dict.fromkeys(("mistral", "mistralai"), "mistral_ai"),
+    "xai": "x_ai",
+}
+
+
+def of_usage(event: AnyUsageEvent) -> Attributes:
+    identity = {
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(event.provider_adapter, event.provider_adapter),
+        # An alias is the program's own name, which no provider was asked for.
+        "gen_ai.request.model": event.upstream_model_id,
+        "gen_ai.response.model": event.upstream_model_id,
+        "gen_ai.conversation.id": event.thread_id,
+        "agent_events.model_alias": event.model_alias,
+    }
+    if event.usage_status == "unknown":
+        return given(identity)
+    return given(identity) | given(
+        {
+            "gen_ai.usage.input_tokens": event.input_tokens,
+            "gen_ai.usage.output_tokens": event.output_tokens,
+            "gen_ai.usage.cache_read.input_tokens": event.input_token_details.get("cache_read"),
+            "gen_ai.usage.cache_write.input_tokens": event.input_token_details.get(
+                "cache_creation"
+            ),
+            "gen_ai.usage.reasoning.output_tokens": event.output_token_details.get("reasoning"),
+        }
+    )
+
+
+def of_agent(event: AnyAgentEvent) -> Attributes:
+    return given({"gen_ai.agent.id": event.agent_id, "gen_ai.conversation.id": event.session_id})
+
+
+def given(attributes: Mapping[str, str | int | None]) -> Attributes:
+    return {name: value for name, value in attributes.items() if value is not None}
+
+
+def nanoseconds(moment: datetime) -> int | None:
+    """None for a time that OTLP cannot hold."""
+    since_epoch = (moment - _EPOCH) // timedelta(microseconds=1) * 1000
+    return since_epoch if 0 <= since_epoch < 2**64 else None

@@ -1,0 +1,53 @@
+"""Sends events as OpenTelemetry's log records."""
+
+from datetime import UTC, datetime
+
+from opentelemetry.logs import LoggerProvider, SeverityNumber, get_logger
+
+from agent_events.codec import dumps, to_dict
+from agent_events.kinds import kind_of
+from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
+from agent_events.otel.attributes import nanoseconds, of_agent, of_usage
+
+_SEVERITIES = {
+    "ERROR": SeverityNumber.ERROR,
+    "TOOL_ERROR": SeverityNumber.ERROR,
+    "WARNING": SeverityNumber.WARN,
+}
+# Protobuf parsers stop at 100 nested messages, and each level of a map takes three.
+_MAX_BODY_DEPTH = 30
+
+
+class OtelSink:
+    """A sink that emits each event as a log record, under the current trace context."""
+
+    def __init__(self, logger_provider: LoggerProvider | None = None) -> None:
+        """`logger_provider` defaults to the global one."""
+        self._logger = get_logger("agent_events", logger_provider=logger_provider)
+
+    def __call__(self, event: Event) -> None:
+        severity = SeverityNumber.INFO
+        if isinstance(event, AnyAgentEvent):
+            moment, attributes = event.timestamp, of_agent(event)
+            severity = _SEVERITIES.get(event.event_type, severity)
+        elif isinstance(event, AnyUsageEvent):
+            moment, attributes = event.observed_at, of_usage(event)
+        else:  # a kind that was added to schemas/
+            moment, attributes = datetime.now(UTC), {}
+        body = to_dict(event)
+        self._logger.emit(
+            event_name=f"agent_events.{kind_of(event)}",
+            timestamp=nanoseconds(moment),
+            severity_number=severity,
+            severity_text=severity.name,
+            # A body that OTLP cannot encode would cost the exporter its whole batch.
+            body=body if _fits_otlp(body, _MAX_BODY_DEPTH) else dumps(event).decode(),
+            attributes=attributes,
+        )
+
+
+def _fits_otlp(value: object, levels_left: int) -> bool:
+    if isinstance(value, (dict, list)):
+        members = value.values() if isinstance(value, dict) else value
+        return levels_left > 0 and all(_fits_otlp(member, levels_left - 1) for member in members)
+    return not isinstance(value, int) or -(2**63) <= value < 2**63

@@ -1,0 +1,196 @@
+"""`instrument` on the real clients, against the loopback server."""
+
+import asyncio
+import gc
+import json
+from contextlib import suppress
+
+import anthropic
+import httpx2
+import openai
+import pytest
+from google import genai
+
+from agent_events import usage_context
+from agent_events.clients import instrument
+from tests.integrations import wire
+from tests.integrations.wire import MODEL_ID, RIGHT, UNKNOWN, counts
+from tests.samples import make_recorder
+
+MESSAGES = [{"role": "user", "content": "Which book?"}]
+CHAT = {"model": "large", "messages": MESSAGES}
+STREAM = CHAT | {"stream": True, "stream_options": {"include_usage": True}}
+CLAUDE = CHAT | {"max_tokens": 9}
+ASK = {"model": "large", "input": "Which book?"}
+GEMINI = {"model": "large", "contents": "Which book?"}
+
+
+@pytest.fixture
+def make(server, events):
+    def make(cls, **options):
+        if cls is genai.Client:
+            client = cls(api_key="unused", http_options={"base_url": server.url})
+        else:
+            client = cls(**server.options | options)
+        assert instrument(client, make_recorder(events.append)) is client
+        return client
+
+    return make
+
+
+def within(manager, use):
+    with manager as entered:
+        return use(entered)
+
+
+async def drained(awaitable):
+    return [chunk async for chunk in await awaitable]
+
+
+async def streamed_text(client):
+    async with client.messages.stream(**CLAUDE) as stream:
+        return [text async for text in stream.text_stream]
+
+
+ZIPPED = {"extra_headers": {"x-compress": "yes"}}
+CALLS = {
+    "chat": (openai.OpenAI, lambda c: c.chat.completions.create(**CHAT)),
+    "a chat stream": (openai.OpenAI, lambda c: list(c.chat.completions.create(**STREAM))),
+    "gzip": (openai.OpenAI, lambda c: c.chat.completions.create(**CHAT, **ZIPPED)),
+    "a gzip stream": (openai.OpenAI, lambda c: list(c.chat.completions.create(**STREAM, **ZIPPED))),
+    "with_options": (openai.OpenAI, lambda c: c.with_options(timeout=9).responses.create(**ASK)),
+    "a raw response": (
+        openai.OpenAI,
+        lambda c: c.responses.with_raw_response.create(**ASK).parse(),
+    ),
+    "a streaming response": (
+        openai.OpenAI,
+        lambda c: within(c.responses.with_streaming_response.create(**ASK), lambda r: r.parse()),
+    ),
+    "a Responses stream": (openai.OpenAI, lambda c: within(c.responses.stream(**ASK), list)),
+    "async": (openai.AsyncOpenAI, lambda c: c.chat.completions.create(**CHAT)),
+    "an async stream": (openai.AsyncOpenAI, lambda c: drained(c.chat.completions.create(**STREAM))),
+    "Anthropic": (anthropic.Anthropic, lambda c: c.messages.create(**CLAUDE)),
+    "beta": (anthropic.Anthropic, lambda c: c.beta.messages.create(**CLAUDE)),
+    "text_stream": (
+        anthropic.Anthropic,
+        lambda c: within(c.messages.stream(**CLAUDE), lambda s: list(s.text_stream)),
+    ),
+    "async Anthropic": (anthropic.AsyncAnthropic, lambda c: c.messages.create(**CLAUDE)),
+    "an async text_stream": (anthropic.AsyncAnthropic, streamed_text),
+    "Gemini": (genai.Client, lambda c: c.models.generate_content(**GEMINI)),
+    "a Gemini stream": (genai.Client, lambda c: list(c.models.generate_content_stream(**GEMINI))),
+    "async Gemini": (genai.Client, lambda c: c.aio.models.generate_content(**GEMINI)),
+    "an async Gemini stream": (
+        genai.Client,
+        lambda c: drained(c.aio.models.generate_content_stream(**GEMINI)),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_call_is_one_event_by_the_time_that_it_returns(make, events, caplog, name):
+    cls, call = CALLS[name]
+    client = make(cls)
+
+    async def run():
+        result = call(client)
+        result = await result if asyncio.iscoroutine(result) else result
+        return result, list(events)
+
+    with usage_context(scope="memory"):
+        result, [event] = asyncio.run(run())
+    assert "Te" in str(result)
+    assert (counts(event), event.scope) == (RIGHT, "memory")
+    assert (event.model_alias, event.upstream_model_id) == ("large", MODEL_ID)
+    assert (event.provider_request_id, event.provider_profile_id) == ("req_http", "127.0.0.1")
+    assert not [record for record in caplog.records if record.name == "agent_events"]
+
+
+def test_the_request_is_unchanged_and_a_second_instrument_replaces_the_first(server, make, events):
+    openai.OpenAI(**server.options).chat.completions.create(**CHAT)
+    client = instrument(make(openai.OpenAI), make_recorder(events.append), provider_profile_id="eu")
+    client.chat.completions.create(**CHAT)
+    assert server.requests[0] == server.requests[1]
+    assert [(e.provider_profile_id, e.provider_adapter) for e in events] == [("eu", "openai")]
+
+
+def test_azure_and_a_shared_http_client(server, events):
+    shared, recorder = httpx2.Client(), make_recorder(events.append)
+    azure = openai.AzureOpenAI(
+        azure_endpoint=server.url, api_key="k", api_version="1", http_client=shared
+    )
+    claude = anthropic.Anthropic(**server.options, http_client=shared)
+    instrument(azure, recorder), instrument(claude, recorder)
+    azure.chat.completions.create(**CHAT)
+    claude.messages.create(**CLAUDE)
+    assert [(e.provider_adapter, e.model_alias) for e in events] == [
+        ("azure", "large"),
+        ("anthropic", "large"),
+    ]
+
+
+def test_each_failed_attempt_is_unknown(make, events):
+    with suppress(openai.InternalServerError):
+        make(openai.OpenAI, max_retries=1).chat.completions.create(**CHAT | {"model": "fails"})
+    with suppress(anthropic.APITimeoutError):
+        make(anthropic.Anthropic, timeout=0.2).messages.create(**CLAUDE | {"model": "hangs"})
+    assert [counts(event) for event in events] == [UNKNOWN] * 3
+
+
+@pytest.mark.parametrize("is_closed", [True, False], ids=["closed", "dropped"])
+def test_a_chunk_is_not_held_back_and_an_abandoned_stream_is_unknown(make, events, is_closed):
+    stream = make(openai.OpenAI, timeout=5).chat.completions.create(**STREAM | {"model": "hangs"})
+    assert (next(stream).choices[0].delta.content, events) == ("Te", [])
+    if is_closed:
+        stream.close()
+    else:
+        del stream
+        gc.collect()
+    assert [counts(event) for event in events] == [UNKNOWN]
+
+
+def test_a_cancelled_call_is_unknown(server, make, events):
+    async def cancel():
+        call = asyncio.create_task(
+            make(openai.AsyncOpenAI).chat.completions.create(**CHAT | {"model": "hangs"})
+        )
+        await asyncio.to_thread(server.is_hanging.wait, 10)
+        call.cancel()
+        await asyncio.wait([call])
+
+    asyncio.run(cancel())
+    assert [counts(event) for event in events] == [UNKNOWN]
+
+
+def test_counting_tokens_and_fetching_a_response_are_no_calls(make, events):
+    assert make(anthropic.Anthropic).messages.count_tokens(**CHAT).input_tokens == 700
+    assert make(openai.OpenAI).responses.retrieve("resp_7").usage.input_tokens == 700
+    assert events == []
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_stream_may_be_cut_at_any_byte(make, events, line_end):
+    chunks = (
+        json.dumps(chunk, indent=1).replace("\n", "\ndata: ") for chunk in wire.chat_stream(STREAM)
+    )
+    body = (
+        "".join(f": note\ndata: {chunk}\n\n" for chunk in chunks).replace("\n", line_end).encode()
+    )
+
+    def answer(request):
+        pieces = (bytes([byte]) for byte in body)
+        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=pieces)
+
+    client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    with client.chat.completions.with_streaming_response.create(**STREAM) as response:
+        assert b"".join(response.iter_bytes()) == body
+    assert [counts(event) for event in events] == [RIGHT]
+
+
+def test_an_unsupported_client_fails_at_once_by_name():
+    with pytest.raises(TypeError, match=r"not httpx2\.Client"):
+        instrument(httpx2.Client(), make_recorder())
+    bedrock = anthropic.AnthropicBedrock(aws_region="eu-west-1", api_key="unused")
+    with pytest.raises(TypeError, match="AnthropicBedrock streams in a format"):
+        instrument(bedrock, make_recorder())
