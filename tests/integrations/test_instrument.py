@@ -188,6 +188,21 @@ def test_a_stream_may_be_cut_at_any_byte(make, events, line_end):
     assert [counts(event) for event in events] == [RIGHT]
 
 
+def test_text_after_the_last_totals_makes_a_cut_stream_unknown(make, events):
+    text = next(wire.chat_stream(STREAM))
+    totals = [*wire.chat_stream(STREAM | {"model": "running-totals"})][1] | {"choices": []}
+
+    def answer(request):
+        chunks = [text] * 3 + [totals] + [text] * (b"more" in request.content)
+        pieces = (f"data: {json.dumps(chunk)}\n\n".encode() for chunk in chunks)
+        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=pieces)
+
+    client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    for model in ("done", "more"):
+        list(client.chat.completions.create(**STREAM | {"model": model}))
+    assert [counts(event) for event in events] == [(700, 50, 500), UNKNOWN]
+
+
 def test_an_unsupported_client_fails_at_once_by_name():
     with pytest.raises(TypeError, match=r"not httpx2\.Client"):
         instrument(httpx2.Client(), make_recorder())

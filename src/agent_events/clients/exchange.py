@@ -20,6 +20,8 @@ _MODEL_CALL = re.compile(
 _NO_MODEL_CALL = re.compile(r"/threads/[^/]+/messages$|/count-tokens:")
 _MODEL_IN_PATH = re.compile(r"/(?:models|deployments)/([^/:]+)")
 _REQUEST_IDS = ("x-request-id", "request-id", "apim-request-id")
+# Counts, an end, or a change of model. In any format, a chunk without one only says "more text".
+_NEWS = re.compile(rb'sage(?:Metadata)?"\s*:\s*\{|eason"\s*:\s*"|message_stop|fallback')
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -45,6 +47,7 @@ class Exchange:
         self._pieces: list[bytes] = []  # of a whole body, or of a stream's unfinished line
         self._data: list[bytes] = []  # the lines of a stream's unfinished event
         self._follows_return = False
+        self._is_amid_text = False  # the last event had no news, and no other has begun
         unfinished[self] = self.finish
 
     @property
@@ -54,7 +57,7 @@ class Exchange:
     def open(self, response: Any) -> None:
         headers = response.headers
         request_id = next((headers[name] for name in _REQUEST_IDS if name in headers), None)
-        self._pending.reading.observe({"_request_id": request_id})
+        self._pending.reading.request_id = request_id
         content_type = headers.get("content-type", "")
         self._is_stream = "event-stream" in content_type
         self._is_json = not self._is_stream and not content_type.startswith("audio/")
@@ -62,6 +65,8 @@ class Exchange:
             self.finish()
 
     def feed(self, piece: bytes) -> None:
+        if self._is_amid_text and piece.endswith(b"\n\n") and not _NEWS.search(piece):
+            return  # more text changes nothing, and this is nearly every piece
         if self._is_json:
             self._pieces.append(piece)
         elif self._is_stream and piece:
@@ -77,8 +82,10 @@ class Exchange:
                 if line.startswith(b"data:"):
                     self._data.append(line[5:])
                 elif not line and self._data:
-                    self._observe(b"\n".join(self._data))
-                    self._data = []
+                    event, self._data = b"\n".join(self._data), []
+                    self._observe(event)
+                    self._is_amid_text = not _NEWS.search(event)
+            self._is_amid_text &= not (self._pieces or self._data)
 
     def finish(self, *, is_complete: bool = False) -> None:
         """Emit the event, once. Whatever ends the attempt calls this."""

@@ -45,7 +45,7 @@ class Reading:
     """The usage of one call. It never raises, whatever it is shown."""
 
     _reader: Reader | None = None
-    _request_id: object = None
+    request_id: object = None
     _fault: str | None = None
     _is_batch = _is_cache_hit = False
     _with_input: Counts | None = None
@@ -56,7 +56,7 @@ class Reading:
     def observe(self, response: object, *, is_whole: bool = False) -> None:
         try:
             body = fields(response)
-            self._request_id = body.get("_request_id") or self._request_id  # the SDKs add it
+            self.request_id = body.get("_request_id") or self.request_id  # the SDKs add it
             if hidden := body.get("_hidden_params") or (
                 body is not response and _private_notes(response)
             ):
@@ -67,7 +67,7 @@ class Reading:
             if reader is None:
                 if content := unwrap(body):
                     self._is_batch |= content.is_batch
-                    self._request_id = content.request_id or self._request_id
+                    self.request_id = content.request_id or self.request_id
                     self.observe(content.body, is_whole=is_whole or content.is_batch)
                 return
             earlier, earlier_id = reader.is_final and reader.counts, reader.response_id
@@ -86,7 +86,7 @@ class Reading:
     def observe_error(self, error: BaseException) -> None:
         """Take what an SDK's exception knows: the request id, or a completion that was cut off."""
         known = vars(error)
-        self._request_id = known.get("request_id") or self._request_id
+        self.request_id = known.get("request_id") or self.request_id
         if self.counts is None:
             self.observe(known.get("completion"), is_whole=True)
 
@@ -140,7 +140,7 @@ class Reading:
         found: dict[str, object] = {}
         if reader.model:
             found["upstream_model_id"] = reader.model
-        if request_id := self._request_id or reader.request_id or reader.response_id:
+        if request_id := self.request_id or reader.request_id or reader.response_id:
             found["provider_request_id"] = request_id
         return found
 
