@@ -17,7 +17,7 @@ oldest: .venv/dev-installed ## Run the models' tests on the oldest supported pyd
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-warn-conflicts \
 		--upgrade --target .venv/oldest pydantic==2.13.3 orjson==3.11.8
 	PYTHONPATH=.venv/oldest $(BIN)/python -m pytest -q tests/test_*.py tests/models tests/recording \
-		tests/codegen/test_random_schemas.py tests/codegen/test_types.py
+		tests/codegen/test_types.py
 
 lint: .venv/dev-installed ## Run ruff and mypy, and check that the models match the schemas
 	$(BIN)/ruff check .

@@ -5,11 +5,11 @@ from typing import Literal, overload
 
 import orjson
 from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from agent_events.errors import invalid
 from agent_events.exact import ClosedModel, JsonValue
-from agent_events.exact.base import wire_items
+from agent_events.exact.base import wire_items, wire_tree
 from agent_events.kinds import of_kind, validate
 from agent_events.models import AgentEvent
 from agent_events.models.events import (
@@ -93,7 +93,7 @@ def to_dict(event: Event) -> dict[str, JsonValue]:
 
 def _checked_dump(event: Event) -> bytes:
     """Never hand out what could not be read back."""
-    written = event.model_dump_json(serialize_as_any=True).encode()
+    written = to_json(wire_tree(event))
     loads(written)
     return written
 

@@ -20,8 +20,9 @@ _MODEL_CALL = re.compile(
 _NO_MODEL_CALL = re.compile(r"/threads/[^/]+/messages$|/count-tokens:")
 _MODEL_IN_PATH = re.compile(r"/(?:models|deployments)/([^/:]+)")
 _REQUEST_IDS = ("x-request-id", "request-id", "apim-request-id")
-# Counts, an end, or a change of model. In any format, a chunk without one only says "more text".
-_NEWS = re.compile(rb'sage(?:Metadata)?"\s*:\s*\{|eason"\s*:\s*"|message_stop|fallback')
+# Apart, since `re` is quick only to find a pattern that starts with fixed text.
+_COUNTS = re.compile(rb'sage(?:Metadata)?"\s*:\s*\{')
+_END = re.compile(rb'eason"\s*:\s*"')
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -65,7 +66,7 @@ class Exchange:
             self.finish()
 
     def feed(self, piece: bytes) -> None:
-        if self._is_amid_text and piece.endswith(b"\n\n") and not _NEWS.search(piece):
+        if self._is_amid_text and piece.endswith(b"\n\n") and not _has_news(piece):
             return  # more text changes nothing, and this is nearly every piece
         if self._is_json:
             self._pieces.append(piece)
@@ -84,7 +85,7 @@ class Exchange:
                 elif not line and self._data:
                     event, self._data = b"\n".join(self._data), []
                     self._observe(event)
-                    self._is_amid_text = not _NEWS.search(event)
+                    self._is_amid_text = not _has_news(event)
             self._is_amid_text &= not (self._pieces or self._data)
 
     def finish(self, *, is_complete: bool = False) -> None:
@@ -108,6 +109,13 @@ class Exchange:
             except (ValueError, RecursionError):
                 return  # such as [DONE], or a body that was cut
         self._pending.reading.observe(body, is_whole=is_whole)
+
+
+def _has_news(chunk: bytes) -> bool:
+    """Counts, an end or a change of model. In any format, other chunks only say "more text"."""
+    return bool(
+        _COUNTS.search(chunk) or _END.search(chunk) or b"e_stop" in chunk or b"fallback" in chunk
+    )
 
 
 def _model_asked_for(request: Any) -> object:

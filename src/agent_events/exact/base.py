@@ -290,6 +290,15 @@ def wire_items(model: Model) -> dict[str, object]:
     return items | undeclared if undeclared else items
 
 
+def wire_tree(value: object) -> object:
+    """Return a value with every model in it, of whatever subclass, as the dict that it writes."""
+    if isinstance(value, Model):
+        value = _declared_items(value) | (value.__pydantic_extra__ or {})
+    if isinstance(value, dict):
+        return {key: wire_tree(member) for key, member in value.items()}
+    return [wire_tree(member) for member in value] if isinstance(value, (list, tuple)) else value
+
+
 def _declared_items(model: Model) -> dict[str, object]:
     layout, values = model.__layout__, model.__dict__
     omitted = layout.omitted_when_none | model._absent_nullable_fields()
