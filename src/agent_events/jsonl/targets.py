@@ -59,7 +59,7 @@ class Line:
     @property
     def is_written(self) -> bool:
         """A missing newline does not count, since the next line supplies it."""
-        return self._count() >= len(self.record) - 1
+        return self.bytes_sent() >= len(self.record) - 1
 
     def send(self, write: Callable[[bytes], int | None], stream: IO[bytes]) -> None:
         try:
@@ -67,12 +67,12 @@ class Line:
             if self.sent[0] != len(self.record):
                 self._finish(write, stream)
         except BaseException as error:
-            if self._count() and not getattr(error, "errno", None):
+            if self.bytes_sent() and not getattr(error, "errno", None):
                 self._finish(write, stream)  # a second interruption gives up
             raise
 
     def _finish(self, write: Callable[[bytes], int | None], stream: IO[bytes]) -> None:
-        while (count := self._count()) < len(self.record):
+        while (count := self.bytes_sent()) < len(self.record):
             if not self.sent[-1]:
                 if not (count and self.sent[-1] is None):
                     raise OSError(
@@ -81,7 +81,7 @@ class Line:
                 select.select([], [stream], [])  # a non-blocking pipe is full
             self.sent.extend(map(write, (self.record[count:],)))
 
-    def _count(self) -> int:
+    def bytes_sent(self) -> int:
         return sum(filter(None, self.sent))
 
 
@@ -182,7 +182,7 @@ class Stream:
         try:
             line.send(self._write, self.stream)
         finally:
-            count = sum(filter(None, line.sent))
+            count = line.bytes_sent()
             self.turn.is_mid_line = count < len(line.record) if count else was_mid_line
         try:
             self._raw.flush()
