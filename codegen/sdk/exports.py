@@ -11,7 +11,10 @@ MODELS = "agent_events.models"
 _EXACT = "agent_events.exact"
 
 MOVED = {
-    "base": {f"{_EXACT}.base": "EXACT BuiltOnFirstUse ClosedModel Model OpenModel wire_items"},
+    "base": {
+        f"{_EXACT}.base": "EXACT ClosedModel Model OpenModel wire_items",
+        f"{_EXACT}.building": "BuiltOnFirstUse",
+    },
     "containers": {
         f"{_EXACT}.containers": "EMPTY_MAP Frozen FrozenMap",
         f"{_EXACT}.values": "JSON_VALUE_SCHEMA FrozenJsonObject FrozenJsonValue JsonObject JsonValue",

@@ -188,6 +188,22 @@ def test_a_stalled_sink_does_not_block_another():
     assert written == LINE
 
 
+def test_a_child_forked_during_a_first_validation_can_emit():
+    # The list holds the interpreter until Pydantic sets up a constant, and the fork comes then.
+    code = """
+agent, tags, is_starting = AgentRecorder(agent_id="a"), ["a"] * 5_000_000, threading.Event()
+Metadata.model_rebuild()
+threading.Thread(target=lambda: (is_starting.set(), Metadata(tags=tags))).start()
+is_starting.wait()
+if not (child := os.fork()):
+    signal.alarm(5)
+    agent.emit("GENERAL")
+    os._exit(0)
+print(os.waitpid(child, 0)[1])
+"""
+    assert run(code).stdout == b"0\n"
+
+
 def test_a_child_forked_during_a_first_build_can_emit():
     code = """
 from typing import Annotated

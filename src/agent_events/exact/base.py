@@ -1,66 +1,25 @@
 """The base of every generated model: frozen, short to construct and strict on the wire."""
 
-import os
 import re
-import sys
-import threading
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from inspect import Parameter, Signature
-from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import VERSION, BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
+from agent_events.exact.building import BuiltOnFirstUse
 from agent_events.exact.keys import ABSENT, Layout, is_absent, is_none
 from agent_events.exact.rules import Rule
 from agent_events.exact.values import JSON_VALUE_SCHEMA
-
-if TYPE_CHECKING:
-    from pydantic._internal._model_construction import ModelMetaclass
-
-    # Type checkers do not see `frozen` in a ConfigDict.
-    @dataclass_transform(kw_only_default=True, frozen_default=True)
-    class _FrozenMetaclass(ModelMetaclass): ...
-else:
-    _FrozenMetaclass = type(BaseModel)
 
 # Any length limit makes Pydantic refuse lone surrogates.
 EXACT = ConfigDict(strict=True, str_min_length=0)
 
 # These versions skip a JSON key that is spelt like a field's Python name, such as `tool_name`.
 _JSON_DROPS_PYTHON_NAMES = [int(part) for part in re.findall(r"\d+", VERSION)[:3]] < [2, 14, 2]
-
-_build_lock = threading.RLock()
-
-if sys.platform != "win32":  # a child must get neither a held lock nor a half-built model
-    os.register_at_fork(
-        before=_build_lock.acquire,
-        after_in_parent=_build_lock.release,
-        after_in_child=_build_lock.release,
-    )
-
-
-class BuiltOnFirstUse(BaseModel, metaclass=_FrozenMetaclass):
-    """Puts off building the validator, so that a program pays only for the models it uses."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    def __init_subclass__(cls, **config: Any) -> None:
-        super().__init_subclass__(**config)
-        cls.model_config["defer_build"] = True
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **config: Any) -> None:
-        # If it stayed set, FastAPI's adapter would wait too, and warn on the first request.
-        del cls.model_config["defer_build"]
-
-    @classmethod
-    def model_rebuild(cls, **options: Any) -> bool | None:
-        # Before Pydantic 2.14, threads that first use a deferred model together can corrupt it.
-        with _build_lock:
-            return super().model_rebuild(**options)
 
 
 class _LayoutOnFirstUse:

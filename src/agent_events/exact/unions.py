@@ -6,7 +6,8 @@ from typing import Any, ClassVar, get_args
 from pydantic import BaseModel, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from agent_events.exact.base import BuiltOnFirstUse, Model
+from agent_events.exact.base import Model
+from agent_events.exact.building import BuiltOnFirstUse
 from agent_events.exact.keys import wire_name
 from agent_events.exact.rules import RULE_ERROR
 
