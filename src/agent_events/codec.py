@@ -21,9 +21,10 @@ from agent_events.models.events import (
     Kind,
 )
 
-_AGENT_HINT = f'"{AgentEvent.__layout__.wire_names["event_type"]}"'
-_AGENT_HINT_BYTES = _AGENT_HINT.encode()
+_AGENT_KEY = f'"{AgentEvent.__layout__.wire_names["event_type"]}"'
+_FIRST_KEY = slice(13)  # far enough to see an underscore in it, and not one in its value
 _UNDERSCORE = ord("_")
+# A usage event this long is nearly always a flood of faults, which `validate` cuts short.
 _LONG_FOR_USAGE = 64 * 1024
 
 _CLASSES = tuple(model for version in VERSIONS for model in version.classes)
@@ -59,14 +60,10 @@ def loads(data: bytes | str, *, kind: Kind | None = None) -> Event:
     """Read one event from JSON, or raise `InvalidEventError`, also if it is not of `kind`."""
     # Guessing the kind saves decoding twice: only usage events have keys in snake_case. Each
     # model refuses the others' events, so after a wrong guess the decoded keys decide.
-    if isinstance(data, str):
-        is_agent = "_" not in data[:32] and _AGENT_HINT in data
-    else:
-        is_agent = _UNDERSCORE not in data[:32] and data.find(_AGENT_HINT_BYTES) > 0
-    validator = (AgentEvent if is_agent else USAGE_UNION).__pydantic_validator__
+    is_usage = "_" in data[_FIRST_KEY] if isinstance(data, str) else _UNDERSCORE in data[_FIRST_KEY]
+    validator = (USAGE_UNION if is_usage else AgentEvent).__pydantic_validator__
     try:
-        # A usage event this long is nearly always a flood of faults, which `validate` cuts short.
-        is_worth_trying = is_agent or len(data) < _LONG_FOR_USAGE
+        is_worth_trying = len(data) < _LONG_FOR_USAGE or (not is_usage and _has_agent_key(data))
         event: Event | None = validator.validate_json(data) if is_worth_trying else None
     except ValidationError:
         event = None
@@ -89,6 +86,10 @@ def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event:
 def to_dict(event: Event) -> dict[str, JsonValue]:
     """Return an event as decoded JSON, in new plain containers."""
     return event.model_dump(mode="json")
+
+
+def _has_agent_key(data: bytes | str) -> bool:
+    return _AGENT_KEY in data if isinstance(data, str) else _AGENT_KEY.encode() in data
 
 
 def _checked_dump(event: Event) -> bytes:

@@ -95,17 +95,25 @@ def summarize(
     for event in _first_copies(_usage_in(logs, on_invalid), summary, on_conflict):
         if selection.is_partial and not selection.includes(event):
             continue
-        if event.provider_request_id and event.usage_status != "unknown":
-            request = hash(event.provider_request_id)
+        has_counts = event.usage_status != "unknown"
+        if has_counts and (request_id := event.provider_request_id):
+            request = hash(request_id)
             summary.shared_request_ids += request in requests
             requests.add(request)
         key = tuple([value_of(event, name) for name in by])
         totals = groups.get(key) or groups.setdefault(key, Totals())
-        price = price_of(event) if price_of else None
-        is_unpriced = bool(price_of and price is None and event.usage_status != "unknown")
-        _add(totals, event, price, is_unpriced)
-        if is_unpriced:
+        totals.calls += 1
+        if not has_counts:
+            totals.unknown_calls += 1
+            continue
+        _add_tokens(totals, event)
+        if price_of is None:
+            continue
+        if (price := price_of(event)) is None:
+            totals.unpriced_calls += 1
             summary.unpriced_models[event.upstream_model_id] += 1
+        else:
+            totals.cost_usd = EXACT.add(totals.cost_usd or 0, price)
 
     summary.overall = _sum(groups.values())
     ranked = sorted(groups.items(), key=lambda item: (*_rank(item[1]), str(item[0])))[:top]
@@ -158,19 +166,13 @@ def _first_copies(
             on_conflict(event)
 
 
-def _add(totals: Totals, event: AnyUsageEvent, price: Decimal | None, is_unpriced: bool) -> None:
-    totals.calls += 1
-    if event.usage_status == "unknown":
-        totals.unknown_calls += 1
-        return
+def _add_tokens(totals: Totals, event: AnyUsageEvent) -> None:
+    inputs = event.input_token_details
     totals.input_tokens += event.input_tokens or 0
     totals.output_tokens += event.output_tokens or 0
-    totals.cache_read_tokens += event.input_token_details.get("cache_read", 0)
-    totals.cache_creation_tokens += event.input_token_details.get("cache_creation", 0)
+    totals.cache_read_tokens += inputs.get("cache_read", 0)
+    totals.cache_creation_tokens += inputs.get("cache_creation", 0)
     totals.reasoning_tokens += event.output_token_details.get("reasoning", 0)
-    totals.unpriced_calls += is_unpriced
-    if price is not None:
-        totals.cost_usd = EXACT.add(totals.cost_usd or 0, price)
 
 
 def _sum(parts: Collection[Totals]) -> Totals:

@@ -5,10 +5,12 @@ from enum import Enum
 from pathlib import PurePosixPath
 
 import pytest
+from hypothesis import given, strategies as st
 from pydantic import BaseModel, SecretStr
 
 from agent_events import AgentRecorder, dumps, loads
 from agent_events.limits import MAX_EVENT_BYTES
+from agent_events.recording.capture import capture
 
 
 def recorded(value):
@@ -65,6 +67,17 @@ CONVERSIONS = [
 @pytest.mark.parametrize(("value", "expected"), CONVERSIONS, ids=map(str, range(len(CONVERSIONS))))
 def test_any_value_becomes_json(value, expected):
     assert recorded(value) == (expected if isinstance(expected, dict) else {"value": expected})
+
+
+@given(
+    st.recursive(
+        st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
+        lambda inner: st.lists(inner) | st.dictionaries(st.text() | st.integers(), inner),
+    )
+)
+def test_plain_containers_are_captured_like_any_others(value):
+    # A tuple around it takes the value down the general path.
+    assert repr(capture([value])) == repr(capture((value,)))
 
 
 def test_an_iterator_is_not_consumed():

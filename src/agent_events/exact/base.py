@@ -6,7 +6,14 @@ from copy import deepcopy
 from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pydantic import VERSION, BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import (
+    VERSION,
+    BaseModel,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    ValidationError,
+)
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
@@ -56,16 +63,16 @@ class Model(BuiltOnFirstUse):
 
     def __init__(self, /, **fields: object) -> None:
         layout = self.__layout__
-        if layout.omitted_when_none:
-            omitted = layout.omitted_when_none
-            fields = {k: v for k, v in fields.items() if v is not None or k not in omitted}
-        self.__pydantic_validator__.validate_python(
-            layout.defaults | fields,
-            self_instance=self,
-            by_name=True,
-            by_alias=False,
-            extra="forbid",
-        )
+        if len(fields) != layout.key_count:
+            fields = layout.with_defaults(fields)
+        validate = self.__pydantic_validator__.validate_python
+        if len(fields) == layout.key_count:
+            try:  # if every field is there, no other key can be, and looking for one is slow
+                validate(fields, self_instance=self, extra="ignore")
+                return
+            except ValidationError:
+                fields = layout.with_defaults(fields)  # for an error that names the other key
+        validate(fields, self_instance=self, by_name=True, by_alias=False, extra="forbid")
 
     # Without this flag Pydantic would send outside data through `__init__` too.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]

@@ -3,9 +3,9 @@
 import operator
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, TypeAlias, TypeVar, get_args
 
-from pydantic import Field, GetCoreSchemaHandler
+from pydantic import BaseModel, Field, GetCoreSchemaHandler
 from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema
 
@@ -75,3 +75,19 @@ class Layout:
         self.renames = any(name != wire_name for name, wire_name in self.wire_names.items())
         self.is_verbatim = not (self.renames or self.omitted_when_none or self.written_when_given)
         """Whether every field is always written, under its own name."""
+        self.is_flat = not any(_may_hold_model(field.annotation) for field in fields.values())
+        is_counted = self.is_verbatim and self.is_flat and not is_extension
+        self.key_count = len(fields) if is_counted else None
+        """How many keys every object has, where that alone shows that none is undeclared."""
+
+    def with_defaults(self, fields: dict[str, object]) -> dict[str, object]:
+        """What a constructor validates: there, None also stands for a key that is left out."""
+        if omitted := self.omitted_when_none:
+            fields = {k: v for k, v in fields.items() if v is not None or k not in omitted}
+        return self.defaults | fields
+
+
+def _may_hold_model(annotation: object) -> bool:
+    is_model = isinstance(annotation, type) and issubclass(annotation, BaseModel)
+    is_lazy_alias = hasattr(annotation, "__value__")
+    return is_model or is_lazy_alias or any(map(_may_hold_model, get_args(annotation)))

@@ -55,19 +55,15 @@ def read_events(
         is_document = name.lower().removesuffix(".gz").endswith(".json")
 
         for line, record in split_document(stream) if is_document else split_lines(stream):
-            outcome = record if isinstance(record, InvalidEventError) else _load(record)
-            if not isinstance(outcome, InvalidEventError):
-                if isinstance(outcome, wanted):
-                    yield outcome
-                continue
-            outcome.file, outcome.line = name, line
-            if on_invalid is None:
-                raise outcome
-            on_invalid(outcome)
-
-
-def _load(record: bytes) -> Event | InvalidEventError:
-    try:
-        return loads(record)
-    except InvalidEventError as error:
-        return error
+            try:
+                if isinstance(record, InvalidEventError):
+                    raise record
+                event = loads(record)
+            except InvalidEventError as error:
+                error.file, error.line = name, line
+                if on_invalid is None:
+                    raise
+                on_invalid(error)
+            else:
+                if isinstance(event, wanted):
+                    yield event

@@ -17,6 +17,7 @@ MAX_DOCUMENT_BYTES = 256 * 1024 * 1024
 
 _TOO_LARGE = f"larger than {MAX_EVENT_BYTES >> 20} MiB, the limit for one event"
 _READ_LIMIT = len(BOM_UTF8) + MAX_EVENT_BYTES + len(b"\r\n")
+_RETURN = ord("\r")
 _READ_ERRORS = (EOFError, OSError, zlib.error)
 _OTHER_FORMATS = {
     rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]": "the file is UTF-16 or UTF-32; save it as UTF-8",
@@ -39,6 +40,10 @@ def split_lines(stream: IO[bytes]) -> Records:
     try:
         while line := stream.readline(_READ_LIMIT):
             number += 1
+            if line.startswith(b'{"') and len(line) <= MAX_EVENT_BYTES and _RETURN not in line:
+                in_pretty_print = False  # nearly every line, and none of the cases below
+                yield number, line.rstrip(b" \t\n")
+                continue
             if number == 1 and (other_format := _other_format(line)):
                 yield number, other_format
                 return

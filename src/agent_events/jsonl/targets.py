@@ -6,12 +6,13 @@ import os
 import select
 import stat
 import sys
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 from weakref import WeakValueDictionary
+
+from agent_events.locks import ForkSafe
 
 if sys.platform == "win32":
     _LOCK = _UNLOCK = 0
@@ -27,24 +28,13 @@ _SECONDS_TO_ROTATE = 0.001
 _MOST_REOPENINGS = 3  # on some mounts, a file never has the same number twice
 
 
-class Turn:
+class Turn(ForkSafe):
     """What all the sinks on one target share in this process."""
 
-    def __init__(self) -> None:
-        self.lock = threading.RLock()  # a finalizer or a signal handler can emit during a write
-        self.is_mid_line = False
+    is_mid_line = False
 
 
 _turns: WeakValueDictionary[object, Turn] = WeakValueDictionary()
-
-
-def _release_inherited_locks() -> None:
-    for turn in list(_turns.values()):
-        turn.lock = threading.RLock()
-
-
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_release_inherited_locks)
 
 
 class Line:

@@ -12,6 +12,7 @@ from agent_events.recording.delivery import logger
 
 FieldsFromMetadata = Callable[[Mapping[str, Any]], UsageFields | None]
 
+_FIELD_NAMES = frozenset(UsageFields.__annotations__)
 _FALLBACKS = {
     "provider_profile_id": "ls_provider",
     "provider_adapter": "ls_provider",
@@ -30,32 +31,29 @@ class FieldReader:
         fields = {name: metadata.get(key) for name, key in _FALLBACKS.items()}
         if self._infers_scope:
             fields |= {"scope": _scope(metadata), "source_agent": metadata.get("lc_agent_name")}
-        return self.tidy(fields)
+        return self._tidy(fields)
 
     def named(self, metadata: Mapping[str, Any]) -> dict[str, object]:
-        return self.tidy({k: v for k, v in metadata.items() if k in UsageFields.__annotations__})
+        return self._tidy({k: v for k, v in metadata.items() if k in _FIELD_NAMES})
 
     def mapped(self, metadata: Mapping[str, Any]) -> dict[str, object]:
         try:
-            return dict((self._mapper and self._mapper(metadata)) or {})
+            return self._tidy(dict(self._mapper(metadata) or {})) if self._mapper else {}
         except Exception:
             logger.exception("fields_from_metadata failed; the run is recorded without its fields")
             return {}
 
-    def tidy(self, fields: Mapping[str, object]) -> dict[str, object]:
+    def _tidy(self, fields: Mapping[str, object]) -> dict[str, object]:
         """Keep what the schema accepts. A host's untidy value must not cost the event."""
-        kept = {}
+        kept: dict[str, object] = {}
         for name, value in fields.items():
-            if value is None or (isinstance(value, str) and not value):
-                continue
-            can_be_text = isinstance(value, (UUID, int, PathLike)) and not isinstance(value, bool)
-            if (
-                _is_acceptable_text(name, value)
-                if type(value) is str
-                else is_acceptable(UsageFields, name, value)
-            ):
+            if type(value) is str and _is_acceptable_text(name, value):
                 kept[name] = value
-            elif can_be_text and _is_acceptable_text(name, str(value)):
+            elif value is None or (isinstance(value, str) and not value):
+                continue
+            elif is_acceptable(UsageFields, name, value):
+                kept[name] = value
+            elif _can_be_text(value) and _is_acceptable_text(name, str(value)):
                 kept[name] = str(value)
             else:
                 self.warn_once(f"A run's {name} is not valid by the schema, and is left out")
@@ -70,6 +68,10 @@ class FieldReader:
 @lru_cache(maxsize=256)
 def _is_acceptable_text(name: str, text: str) -> bool:
     return is_acceptable(UsageFields, name, text)
+
+
+def _can_be_text(value: object) -> bool:
+    return isinstance(value, (UUID, int, PathLike)) and not isinstance(value, bool)
 
 
 def _scope(metadata: Mapping[str, Any]) -> str | None:

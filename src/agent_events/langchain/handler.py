@@ -1,11 +1,9 @@
 """The callback handler: one usage event for each model run, and the steps around it."""
 
-import threading
 from asyncio import CancelledError
 from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from os import getpid
 from typing import Any
 from uuid import UUID
 
@@ -15,6 +13,7 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 
 from agent_events.langchain.fields import FieldReader, FieldsFromMetadata
 from agent_events.langchain.steps import AbandonedError, Steps, ToolError
+from agent_events.locks import ForkSafe
 from agent_events.providers.langchain import is_cache_hit
 from agent_events.recording.adapters import UsageAdapter
 from agent_events.recording.agent import AgentRecorder
@@ -58,17 +57,11 @@ class UsageCallbackHandler(BaseCallbackHandler):
         self._fields = FieldReader(fields_from_metadata, infers_scope=infer_scope)
         self._steps = Steps(agent, max_open_runs) if agent or infer_scope else None
         self._max_open_runs = max_open_runs
-        self._locks: dict[int, threading.RLock] = {}
+        self._guard = ForkSafe()
         # A caller can give several runs one id.
         self._open_runs: OrderedDict[UUID, list[_Run]] = OrderedDict()
         self._uses_of_recent_ids: OrderedDict[UUID, int] = OrderedDict()
         self._open_count = 0
-
-    @property
-    def _lock(self) -> threading.RLock:
-        return self._locks.setdefault(
-            getpid(), threading.RLock()
-        )  # a forked child must not wait for its parent's threads
 
     def flush(self) -> None:
         """Close every open run: as `unknown`, unless its final usage has arrived."""
@@ -204,7 +197,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         # LangChain may tell only an outer run that those within it were cancelled.
         if isinstance(error, CancelledError):
             ended = self._steps.within(run_id) if self._steps else ended
-            with self._lock:
+            with self._guard.lock:
                 children = [
                     k for k, runs in self._open_runs.items() if runs[0].parent_run_id in ended
                 ]
@@ -220,14 +213,14 @@ class UsageCallbackHandler(BaseCallbackHandler):
         own = self._fields.named(metadata)
         if self._steps:
             own = self._steps.nearest(parent_run_id, own)
-        parent = parent_run_id and str(parent_run_id)
-        own |= self._fields.tidy({"parent_run_id": parent, **self._fields.mapped(metadata)})
-        usage = self._adapter.start(
-            self._fields.inferred(metadata), own | {"model_call_id": str(run_id)}
-        )
+        if parent_run_id:
+            own["parent_run_id"] = str(parent_run_id)
+        own |= self._fields.mapped(metadata)
+        own["model_call_id"] = str(run_id)
+        usage = self._adapter.start(self._fields.inferred(metadata), own)
         span = self._steps.start_model(parent_run_id, usage.if_unknown) if self._steps else None
 
-        with self._lock:
+        with self._guard.lock:
             use = self._uses_of_recent_ids[run_id] = self._uses_of_recent_ids.pop(run_id, 0) + 1
             if len(self._uses_of_recent_ids) > self._max_open_runs:
                 self._uses_of_recent_ids.popitem(last=False)
@@ -242,7 +235,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
 
     def _take(self, run_id: UUID | None) -> _Run | None:
         """Remove and return the oldest open run with this id, or the oldest of all."""
-        with self._lock:
+        with self._guard.lock:
             run_id = run_id or next(iter(self._open_runs), None)
             if run_id is None or not (runs := self._open_runs.get(run_id)):
                 return None

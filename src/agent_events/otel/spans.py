@@ -1,14 +1,13 @@
 """Turns events into the spans and metrics of the GenAI conventions."""
 
-import threading
 from collections import OrderedDict
 from dataclasses import dataclass
 from datetime import datetime
-from os import getpid
 
 from opentelemetry import metrics, trace
 from opentelemetry.context import Context
 
+from agent_events.locks import ForkSafe
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
 from agent_events.otel.attributes import Attributes, given, nanoseconds, of_agent, of_usage
 from agent_events.recording.spans import parent_id
@@ -66,14 +65,12 @@ class OtelSpanSink:
             unit="s",
             explicit_bucket_boundaries_advisory=[2**power / 100 for power in range(14)],
         )
-        self._locks: dict[
-            int, threading.RLock
-        ] = {}  # by process, so that a fork inherits none held
+        self._guard = ForkSafe()
         self._open: OrderedDict[str, _Step] = OrderedDict()
         self._ended: OrderedDict[str, trace.SpanContext] = OrderedDict()
 
     def __call__(self, event: Event) -> None:
-        with self._locks.setdefault(getpid(), threading.RLock()):
+        with self._guard.lock:
             if isinstance(event, AnyUsageEvent):
                 self._take_usage(event)
             elif isinstance(event, AnyAgentEvent):

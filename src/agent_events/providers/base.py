@@ -121,9 +121,9 @@ def detail(*values: object) -> int | None:
     for value in values:
         if value is None or value is True or value is False:
             continue
-        if (
-            isinstance(value, (int, float, Real)) and not value < 0 and value % 1 == 0
-        ):  # NumPy's too
+        if type(value) is int and value > 0:
+            return value
+        if isinstance(value, (int, float, Real)) and not value < 0 and value % 1 == 0:
             found = int(math.floor(value))  # noqa: RUF046 (NumPy's floor need not give an int)
             if found:
                 break

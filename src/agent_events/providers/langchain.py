@@ -1,7 +1,6 @@
 """A LangChain message, or the chunks of one."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 from agent_events.providers.anthropic import HOUR_CACHE, anthropic_counts, describe
@@ -9,7 +8,8 @@ from agent_events.providers.base import Counts, Fields, Reader, count, detail, f
 from agent_events.providers.openai_chat import chat_counts
 
 _END_MARKS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
-_TIERS = ("", "priority_", "flex_")  # OpenAI's service tier prefixes a detail's key
+_Tokens = dict[str, int]
+"""Counts by LangChain's names, and details by such names as `input.cache_read`."""
 
 
 class LangChainReader(Reader):
@@ -18,7 +18,7 @@ class LangChainReader(Reader):
     _saw_running_totals = False
 
     def __init__(self) -> None:
-        self._tokens: Counter[str] = Counter()
+        self._tokens: _Tokens = {}
 
     @staticmethod
     def recognises(body: Fields) -> bool:
@@ -35,10 +35,10 @@ class LangChainReader(Reader):
         self._ran_out |= body.get("chunk_position") == "last"
         if tokens := _flatten(fields(body.get("usage_metadata")), is_difference=True):
             # Chunks are meant to be added up, but one that repeats the input is a running total.
-            if 0 < tokens["input_tokens"] == self._tokens["input_tokens"]:
+            if 0 < tokens.get("input_tokens", 0) == self._tokens.get("input_tokens"):
                 self._saw_running_totals = True
                 self._tokens.clear()
-            self._tokens.update(tokens)
+            self._tokens |= {key: self._tokens.get(key, 0) + n for key, n in tokens.items()}
             self.counts = _counts(self._tokens, None)
         self.is_final = self._has_ended or (self._ran_out and not self._saw_running_totals)
 
@@ -64,7 +64,7 @@ class LangChainReader(Reader):
         describe(self, anthropic_usage)
         if anthropic_usage.get("iterations"):
             self.counts = anthropic_counts(anthropic_usage) or self.counts
-        elif self.counts:
+        elif self.counts and chat_usage:
             with suppress(ValueError):  # LangChain's own counts were readable, and they stand
                 if raw := chat_counts(chat_usage):
                     for side in ("input_token_details", "output_token_details"):
@@ -91,42 +91,44 @@ def is_cache_hit(message: Fields) -> bool:
     return bool(fields(message.get("usage_metadata")).get("total_cost") == 0)
 
 
-def _flatten(usage: Fields, *, is_difference: bool = False) -> Counter[str]:
+def _flatten(usage: Fields, *, is_difference: bool = False) -> _Tokens:
     """A chunk's counts are differences, which are negative where a running total fell."""
-
-    def signed(read: Callable[[object], int | None], value: object) -> int | None:
-        return value if is_difference and type(value) is int else read(value)
-
-    tokens: Counter[str] = Counter()
-    for side in ("input", "output", "total"):
-        if (number := signed(count, usage.get(f"{side}_tokens"))) is not None:
-            tokens[f"{side}_tokens"] = number
+    tokens: _Tokens = {}
+    for name in ("input_tokens", "output_tokens", "total_tokens"):
+        value = usage.get(name)
+        if (n := value if is_difference and type(value) is int else count(value)) is not None:
+            tokens[name] = n
+    for side in ("input", "output"):
         details = usage.get(f"{side}_token_details")
-        for key, value in details.items() if isinstance(details, Mapping) else ():
-            if (number := signed(detail, value)) is not None:
-                tokens[f"{side}.{key}"] = number
+        for key, value in details.items() if details and isinstance(details, Mapping) else ():
+            if (n := value if is_difference and type(value) is int else detail(value)) is not None:
+                # OpenAI's service tier prefixes a detail's key.
+                name = f"{side}.{str(key).removeprefix('priority_').removeprefix('flex_')}"
+                tokens[name] = tokens.get(name) or n
     return tokens
 
 
-def _counts(tokens: Counter[str], provider_total: int | None) -> Counts | None:
-    def of(side: str, key: str) -> int | None:
-        return detail(*(tokens.get(f"{side}.{tier}{key}") for tier in _TIERS))
-
-    output, reasoning = tokens.get("output_tokens"), of("output", "reasoning")
-    if output is not None and reasoning == tokens["total_tokens"] - tokens["input_tokens"] - output:
-        output += reasoning or 0  # xAI through the OpenAI adapter
-    by_lifetime = sum(
-        number for key, number in tokens.items() if key.startswith("input.ephemeral_")
-    )
+def _counts(tokens: _Tokens, provider_total: int | None) -> Counts | None:
+    of = {key: n for key, n in tokens.items() if n >= 0}.get
+    output, reasoning = of("output_tokens"), of("output.reasoning")
+    rest = tokens.get("total_tokens", 0) - tokens.get("input_tokens", 0)
+    if output is not None and reasoning and reasoning == rest - output:
+        output += reasoning  # xAI through the OpenAI adapter
+    cache_creation = of("input.cache_creation")
+    by_lifetime = sum([n for key, n in tokens.items() if key.startswith("input.ephemeral_")])
     return make_counts(
-        detail(tokens["input_tokens"]) or None,  # LangChain's 0 stands for a count that never came
-        detail(output),
+        of("input_tokens") or None,  # LangChain's 0 stands for a count that never came
+        output,
         total=provider_total,  # LangChain's own total may be computed
-        cache_read=of("input", "cache_read"),
-        cache_creation=detail(of("input", "cache_creation"), by_lifetime or None),
-        input_audio=of("input", "audio"),
+        cache_read=of("input.cache_read"),
+        cache_creation=by_lifetime if by_lifetime > 0 and not cache_creation else cache_creation,
+        input_audio=of("input.audio"),
         reasoning=reasoning,
-        output_audio=of("output", "audio"),
-        other_inputs={key: of("input", key) for key in (HOUR_CACHE, "image", "video")},
-        other_outputs={key: of("output", key) for key in ("image", "video")},
+        output_audio=of("output.audio"),
+        other_inputs={
+            HOUR_CACHE: of(f"input.{HOUR_CACHE}"),
+            "image": of("input.image"),
+            "video": of("input.video"),
+        },
+        other_outputs={"image": of("output.image"), "video": of("output.video")},
     )

@@ -1,6 +1,5 @@
 """Makes agent events from flat keywords, and delivers them."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from agent_events.models import AgentEvent, AgentEventData, EventType
@@ -8,17 +7,16 @@ from agent_events.recording import clock
 from agent_events.recording.delivery import Deliver
 
 _PAYLOAD_BLOCKS = frozenset(AgentEventData.model_fields)
+_DATA_DEFAULTS = AgentEventData.__layout__.defaults
 _NO_TOOL_DATA = {"arguments": None, "result": None}
 
 
 class AgentBuilder:
     def __init__(
-        self,
-        bound: Mapping[str, object],
-        deliver: Deliver,
-        captures_tool_data: bool,
+        self, bound: dict[str, object], deliver: Deliver, captures_tool_data: bool
     ) -> None:
         self._bound, self._deliver = bound, deliver
+        self._shared = AgentEvent.__layout__.with_defaults(bound)
         self.captures_tool_data = captures_tool_data
 
     def emit(self, event_type: EventType, /, **fields: Any) -> AgentEvent:
@@ -33,3 +31,19 @@ class AgentBuilder:
         event = AgentEvent(event_type=event_type, data=data, **fields)
         self._deliver(event)
         return event
+
+    def emit_step(
+        self, event_type: EventType, event_id: str, parent: str | None, blocks: dict[str, object]
+    ) -> None:
+        """For a span, whose blocks are plain dicts, so that one validation does for them all."""
+        fields = {
+            **self._shared,
+            "event_id": event_id,
+            "timestamp": clock.now(),
+            "event_type": event_type,
+            "data": _DATA_DEFAULTS | blocks,
+        }
+        if parent is not None:
+            fields["parent_event_id"] = parent
+        validate = AgentEvent.__pydantic_validator__.validate_python
+        self._deliver(validate(fields, by_name=True, by_alias=False, extra="forbid"))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 import sys
 from array import array
 from collections import UserList, deque
@@ -10,10 +11,10 @@ from datetime import date, time
 from enum import Enum
 from os import PathLike, fsdecode
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeGuard
 
+import orjson
 from pydantic import BaseModel
-from pydantic_core import to_json
 
 from agent_events.exact import JsonObject, JsonValue
 from agent_events.limits import MAX_EVENT_BYTES
@@ -25,12 +26,16 @@ TRUNCATED = "<truncated>"
 _CONTAINER_BYTES = 16  # more than its brackets take, which bounds the time spent on empty ones
 _RECORD_BYTES = 64  # likewise, since records that share their parts multiply into many dicts
 _SHORT_TEXT = 64  # is kept whole even when the room has run out
+_MOST_BYTES_PER_CHARACTER = len(r"\u0000")
+_MOST_BYTES_PER_MEMBER = 32  # a number with its punctuation, or all but the characters of a text
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PRINTS_AS_ITSELF = ("decimal", "fractions", "ipaddress", "uuid")
 
 
 def capture(value: object) -> JsonObject:
     """A snapshot of `value` as a JSON object. Anything else is wrapped as `{"value": ...}`."""
-    snapshot = _Capture().of(value)
+    box: list[Any] = [value]
+    snapshot = box[0] if _copy_plain(box, MAX_CAPTURE_BYTES, 0) else _Capture().of(value)
     return snapshot if isinstance(snapshot, dict) else {"value": snapshot}
 
 
@@ -42,6 +47,41 @@ def capture_error(error: BaseException) -> JsonObject:
     return capture({"name": type(error).__name__, "message": message})
 
 
+def _copy_plain(container: Any, room: int, depth: int) -> int:
+    """The usual case, sooner: put copies in place of the lists and dicts within `container`.
+
+    Returns the least room that is left, or none if `_Capture` might change anything.
+    """
+    is_dict = type(container) is dict
+    for key, member in container.items() if is_dict else enumerate(container):
+        if is_dict:
+            if type(key) is not str or not (key.isascii() or key.isprintable()):
+                return 0
+            room -= _MOST_BYTES_PER_CHARACTER * len(key)
+        kind = type(member)
+        if kind is str:
+            room -= _MOST_BYTES_PER_CHARACTER * len(member)
+            if room > 0 and not member.isascii() and _SURROGATE.search(member):
+                return 0
+        elif kind is dict or kind is list:
+            room -= _MOST_BYTES_PER_MEMBER * (len(member) + 1)
+            if room <= 0 or depth == MAX_CAPTURE_DEPTH:
+                return 0
+            container[key] = copied = member.copy()
+            room = _copy_plain(copied, room, depth + 1)
+        elif not _is_kept_as_it_is(member):
+            return 0
+        if room <= 0:
+            return 0
+    return room
+
+
+def _is_kept_as_it_is(value: object) -> TypeGuard[float | None]:
+    if type(value) is int:
+        return -(2**63) <= value < 2**63
+    return math.isfinite(value) if type(value) is float else value is None or type(value) is bool
+
+
 class _Capture:
     def __init__(self) -> None:
         self._bytes_left = MAX_CAPTURE_BYTES
@@ -50,12 +90,7 @@ class _Capture:
     def of(self, value: object) -> JsonValue:
         if type(value) is str:
             return self._text(value)
-        if value is None or type(value) is bool:
-            self._bytes_left -= len("false,")
-            return value
-        if (type(value) is int and -(2**63) <= value < 2**63) or (
-            type(value) is float and math.isfinite(value)
-        ):
+        if _is_kept_as_it_is(value):
             self._bytes_left -= len(repr(value)) + 2
             return value
         if id(value) in self._ancestors:
@@ -113,10 +148,10 @@ class _Capture:
         is_cut = len(kept) < len(text)
         if not kept.isascii():
             kept = kept.encode(errors="backslashreplace").decode()
-        size = len(to_json(kept))
+        size = len(orjson.dumps(kept))
         while size > room + len('""'):  # escapes and wide characters take more than a byte
             kept, is_cut = kept[: len(kept) * room // size], True
-            size = len(to_json(kept))
+            size = len(orjson.dumps(kept))
         self._bytes_left -= size + 1
         return kept + TRUNCATED if is_cut else kept
 

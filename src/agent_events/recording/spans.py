@@ -14,6 +14,7 @@ from agent_events.recording.stack import ContextStack, Layer
 from agent_events.recording.usage import Call, ModelRecorder, model_id_of
 
 _Value = TypeVar("_Value")
+_Fields = dict[str, object]
 _open_spans: ContextStack[str] = ContextStack("agent_events.spans")
 
 
@@ -32,9 +33,8 @@ class Span(Block):
     def is_open_here(self) -> bool:
         return self._layer in _open_spans.layers()
 
-    def _emit_opening(self, event_type: EventType, **blocks: object) -> None:
-        parent = parent_id(self._parent)
-        self._builder.emit(event_type, event_id=self.event_id, parent_event_id=parent, **blocks)
+    def _emit_opening(self, event_type: EventType, blocks: _Fields) -> None:
+        self._builder.emit_step(event_type, self.event_id, parent_id(self._parent), blocks)
         if self.is_ambient:
             self._layer = _open_spans.push(self.event_id)
         self._started = clock.seconds()
@@ -43,23 +43,26 @@ class Span(Block):
         """Stop being the parent of new events, and return the milliseconds that have passed."""
         if self._layer:
             self._layer.leave(error)
-        return round((clock.seconds() - self._started) * 1000, 3)
+        return round((clock.seconds() - self._started) * 1_000_000) / 1000
 
-    def _emit(self, event_type: EventType, **blocks: object) -> None:
-        self._builder.emit(event_type, parent_event_id=self.event_id, **blocks)
+    def _emit(self, event_type: EventType, blocks: _Fields) -> None:
+        self._builder.emit_step(event_type, clock.new_id(), self.event_id, blocks)
 
-    def _emit_error(self, error: BaseException, **blocks: object) -> None:
+    def _emit_error(self, error: BaseException, blocks: _Fields) -> None:
         # `toolInfo.error` is the schema's only place for an error.
-        self._emit("ERROR", tool_info={"error": capture_error(error)}, **blocks)
+        self._emit("ERROR", {"tool_info": {"error": capture_error(error)}, **blocks})
 
 
 Parent: TypeAlias = Span | AgentEvent | str | None
 
 
 def parent_id(parent: Parent) -> str | None:
-    if parent is None:
-        return next((s.value for s in reversed(_open_spans.layers()) if not s.is_withdrawn), None)
-    return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
+    if parent is not None:
+        return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
+    for layer in reversed(_open_spans.layers()):
+        if not layer.is_withdrawn:
+            return layer.value
+    return None
 
 
 class TaskSpan(Span):
@@ -70,50 +73,52 @@ class TaskSpan(Span):
         self._info = _given(info)
 
     def _open(self) -> None:
-        self._emit_opening("TASK_STARTED", task_info=self._info | {"status": "running"})
+        self._emit_opening("TASK_STARTED", {"task_info": self._info | {"status": "running"}})
 
     def _close(self, error: BaseException | None) -> None:
-        elapsed = self._leave(error)
+        metrics = {"response_time": self._leave(error)}
         info = self._info | {"status": _status(error)}
         if error is not None and info["status"] == "failed":
-            self._emit_error(error, task_info=info)
-        self._emit("TASK_COMPLETED", task_info=info, metrics={"response_time": elapsed})
+            self._emit_error(error, {"task_info": info})
+        self._emit("TASK_COMPLETED", {"task_info": info, "metrics": metrics})
 
 
 class ToolSpan(Span):
     """One run of a tool. Get one from `AgentRecorder.tool`."""
+
+    _arguments: JsonObject | None = None
+    _result: JsonObject | None = None
 
     def __init__(
         self, builder: AgentBuilder, parent: Parent, info: Mapping[str, object], arguments: object
     ) -> None:
         super().__init__(builder, parent)
         self._info = _given(info)
-        self._arguments = self._capture("arguments", arguments) if arguments is not None else {}
-        self._result: dict[str, JsonObject] = {}
+        if arguments is not None and builder.captures_tool_data:
+            self._arguments = capture(arguments)
 
     def set_result(self, value: object) -> None:
         """Take a snapshot of the tool's result, which may be any value."""
-        self._result = self._capture("result", value)
-
-    def _capture(self, name: str, value: object) -> dict[str, JsonObject]:
-        return {name: capture(value)} if self._builder.captures_tool_data else {}
+        if self._builder.captures_tool_data:
+            self._result = capture(value)
 
     def _open(self) -> None:
         self._info["execution_start"] = clock.now()
-        self._emit_opening(
-            "TOOL_STARTED", tool_info={**self._info, **self._arguments, "status": "running"}
-        )
+        info = self._info | {"status": "running"}
+        if self._arguments is not None:
+            info["arguments"] = self._arguments
+        self._emit_opening("TOOL_STARTED", {"tool_info": info})
 
     def _close(self, error: BaseException | None) -> None:
         metrics = {"tool_execution_time": self._leave(error)}
-        info = self._info | {"execution_end": clock.now()}
-        info["status"] = status = _status(error)
-        if error is not None and status == "failed":
-            self._emit(
-                "TOOL_ERROR", tool_info=info | {"error": capture_error(error)}, metrics=metrics
-            )
-        else:
-            self._emit("TOOL_COMPLETED", tool_info={**info, **self._result}, metrics=metrics)
+        info = self._info | {"execution_end": clock.now(), "status": _status(error)}
+        has_failed = info["status"] == "failed"
+        if error is not None and has_failed:
+            info["error"] = capture_error(error)
+        elif self._result is not None:
+            info["result"] = self._result
+        blocks: _Fields = {"tool_info": info, "metrics": metrics}
+        self._emit("TOOL_ERROR" if has_failed else "TOOL_COMPLETED", blocks)
 
 
 class LlmSpan(Span):
@@ -159,7 +164,8 @@ class LlmSpan(Span):
         if self._call:
             self._model_id = model_id_of(self._call.__enter__())
         info = _given({"model_id": self._model_id})
-        self._emit_opening("LLM_REQUEST", llm_info=info, prompt_info=self._prompt_info)
+        blocks = _given({"llm_info": info, "prompt_info": self._prompt_info})
+        self._emit_opening("LLM_REQUEST", blocks)
 
     def _close(self, error: BaseException | None) -> None:
         latency = self._leave(error)
@@ -169,8 +175,8 @@ class LlmSpan(Span):
         finally:
             info = _given({**self._outcome(), "latency": latency})
             if error is not None and _status(error) == "failed":
-                self._emit_error(error, llm_info=_given({"model_id": self._model_id}))
-            self._emit("LLM_RESPONSE", llm_info=info)
+                self._emit_error(error, {"llm_info": _given({"model_id": self._model_id})})
+            self._emit("LLM_RESPONSE", {"llm_info": info})
 
     def _outcome(self) -> dict[str, object]:
         source: Mapping[str, object]

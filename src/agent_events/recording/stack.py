@@ -1,6 +1,5 @@
 """A stack for each task and thread, which stays right when generators leave it out of order."""
 
-from contextlib import suppress
 from contextvars import ContextVar
 from typing import Generic, TypeVar
 
@@ -11,7 +10,7 @@ class Layer(Generic[_Value]):
     def __init__(self, stack: "ContextVar[tuple[Layer[_Value], ...]]", value: _Value) -> None:
         self.value, self.is_withdrawn = value, False
         self._stack = stack
-        self._token = stack.set((*(layer for layer in stack.get() if not layer.is_withdrawn), self))
+        self._token = stack.set((*[layer for layer in stack.get() if not layer.is_withdrawn], self))
 
     def leave(self, error: BaseException | None) -> None:
         """Take this layer alone off the stack. Tasks that were started meanwhile keep it.
@@ -20,9 +19,12 @@ class Layer(Generic[_Value]):
         entered in. Then the layer is withdrawn from every context.
         """
         if not isinstance(error, GeneratorExit):
-            others = tuple(layer for layer in self._stack.get() if layer is not self)
-            with suppress(ValueError):  # raised in another context
+            others = tuple([layer for layer in self._stack.get() if layer is not self])
+            try:
                 self._stack.reset(self._token)
+            except ValueError:
+                pass  # this is another context
+            else:
                 self._stack.set(others)
                 return
         self.is_withdrawn = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, Generic, Self, TypeVar, get_args
+from typing import Any, Generic, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
@@ -64,13 +64,6 @@ def _validator(model: type[Model], names: frozenset[str]) -> _Validate:
     return TypeAdapter(keywords).validator.validate_python
 
 
-@lru_cache
 def _fields_stand_alone(model: type[Model]) -> bool:
     """Whether validating each field is all that the constructor would do."""
-    has_nested = any(_mentions_model(field.annotation) for field in model.model_fields.values())
-    return issubclass(model, ClosedModel) and not model.__rules__ and not has_nested
-
-
-def _mentions_model(annotation: object) -> bool:
-    is_model = isinstance(annotation, type) and issubclass(annotation, Model)
-    return is_model or any(map(_mentions_model, get_args(annotation)))
+    return issubclass(model, ClosedModel) and not model.__rules__ and model.__layout__.is_flat

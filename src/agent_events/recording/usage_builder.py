@@ -78,7 +78,9 @@ class PendingUsage:
     def __init__(self, builder: UsageBuilder, own: Mapping[str, object]) -> None:
         self.reading = Reading()
         self._builder, self._context = builder, context_fields()
-        self.own = {"model_call_id": clock.new_id(), "started_at": clock.now(), **own}
+        self.own = {"started_at": clock.now(), **own}
+        if "model_call_id" not in own:
+            self.own["model_call_id"] = clock.new_id()
         self.if_unknown = builder.build(builder.unknown, self._context | self.own)
 
     def finish(self, error: BaseException | None) -> UsageEvent:
