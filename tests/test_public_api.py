@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
 from inspect import Parameter, signature
 from operator import attrgetter
@@ -15,6 +16,7 @@ import agent_events.otel
 import agent_events.prices
 import agent_events.testing
 import agent_events.totals
+from tests.samples import PROJECT
 
 HAND_WRITTEN = {
     *("dumps", "loads", "parse", "to_dict", "Event", "JsonValue", "InvalidEventError"),
@@ -41,7 +43,6 @@ RELEASED_PATHS = """
 base.OpenModel containers.FrozenMap containers.JsonValue events.Event keys.OptionalKey
 limits.MAX_EVENT_BYTES rules.Rule scalars.DateTime unions.TaggedUnion usage.UsageStatus
 """
-GENERATE = "from agent_events.cli import main; sys.exit(main(['generate', 'a', '--out', 'b']))"
 PARAMETERS = {
     "dumps": "event",
     "loads": "data *kind",
@@ -129,25 +130,33 @@ def test_no_optional_package_is_imported():
     assert not optional.intersection(modules)
 
 
+def command(line):
+    return f"from agent_events.cli import main; sys.exit(main({line.split()}))"
+
+
 @pytest.mark.parametrize(
-    ("extra", "package", "use"),
+    ("extras", "packages", "use"),
     [
-        ("cli", "rich", "from agent_events.cli import main; sys.exit(main(['validate', '-']))"),
+        ("cli", "rich", command("validate -")),
+        ("prices", "genai_prices", command("summary - --cost")),
+        ("cli,prices", "rich genai_prices", command("summary - --prices a")),
+        ("codegen", "rich ruff", command("generate a --out b")),
+        ("codegen", "rstr", command("diff a b")),
         ("langchain", "langchain_core", "import agent_events.langchain"),
-        ("codegen", "ruff", GENERATE),
         ("prices", "genai_prices", "import agent_events.prices"),
-        (
-            "prices",
-            "genai_prices",
-            GENERATE.replace("'generate', 'a', '--out', 'b'", "'summary', '-', '--cost'"),
-        ),
         ("otel", "opentelemetry", "import agent_events.otel"),
     ],
 )
-def test_a_missing_extra_is_named(extra, package, use):
-    result = python(f"import sys; sys.modules[{package!r}] = None; {use}")
+def test_a_missing_extra_is_named(extras, packages, use):
+    result = python(f"import sys; sys.modules |= dict.fromkeys({packages.split()}); {use}")
     assert result.returncode
-    assert f"agent-events[{extra}]" in result.stderr.splitlines()[-1]
+    assert f"agent-events[{extras}]" in result.stderr.splitlines()[-1]
+
+
+def test_the_version_needs_no_extra():
+    version = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
+    result = python(f"import sys; sys.modules['rich'] = None; {command('--version')}")
+    assert (result.returncode, result.stdout) == (0, f"agent-events {version}\n")
 
 
 def test_importing_builds_no_validator():

@@ -10,13 +10,12 @@ from typing import IO
 
 from rich.progress import Progress, TextColumn
 
-from agent_events.cli.text import PlainConsole, counted, printable, warn
+from agent_events.cli.console import PlainConsole
+from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
 from agent_events.errors import InvalidEventError
 from agent_events.jsonl import read_events
 from agent_events.jsonl.folders import logs_in
 from agent_events.models.events import Event
-
-CLEAN, INVALID, UNREADABLE = 0, 1, 2
 
 _SECONDS_BETWEEN_UPDATES = 0.25
 

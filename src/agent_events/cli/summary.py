@@ -1,48 +1,16 @@
-"""`agent-events summary`: its options, and what it says beside the totals."""
+"""`agent-events summary`: the totals, and what it says beside them."""
 
 import argparse
 from collections import defaultdict
-from datetime import datetime
-from importlib.util import find_spec
 
-from agent_events.cli.logs import UNREADABLE, Logs
+from agent_events.cli.logs import Logs
 from agent_events.cli.summary_formats import WRITERS, Report
-from agent_events.cli.text import counted, warn
+from agent_events.cli.text import UNREADABLE, counted, warn
 from agent_events.models.events import AnyUsageEvent
 from agent_events.rates import read_rates
-from agent_events.selection import GROUP_FIELDS
 from agent_events.totals import Summary, summarize
 
 _MOST_MODELS_NAMED = 20
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--by",
-        action="append",
-        default=[],
-        choices=GROUP_FIELDS,
-        metavar="FIELD",
-        help=f"group by this field; repeatable. One of: {', '.join(GROUP_FIELDS)}",
-    )
-    parser.add_argument(
-        "--since", type=_time, metavar="TIME", help="from this date or time, in UTC"
-    )
-    parser.add_argument(
-        "--until", type=_time, metavar="TIME", help="up to this one, and without it"
-    )
-    parser.add_argument(
-        "--where",
-        action="append",
-        default=[],
-        type=_condition,
-        metavar="FIELD=VALUE",
-        help="only such events; repeatable",
-    )
-    parser.add_argument("--top", type=int, metavar="N", help="only the N largest groups")
-    parser.add_argument("--cost", action="store_true", help="add the cost in USD, and rank by it")
-    parser.add_argument("--prices", metavar="FILE", help="your own rates, as JSON; implies --cost")
-    parser.add_argument("--format", choices=list(WRITERS), default="table")
 
 
 def run(logs: Logs, arguments: argparse.Namespace) -> None:
@@ -54,8 +22,6 @@ def run(logs: Logs, arguments: argparse.Namespace) -> None:
     for name, value in arguments.where:
         where[name].append(value)
     try:
-        if has_cost and not find_spec("genai_prices"):
-            raise ValueError("--cost needs the extra `prices`: install agent-events[prices]")
         logs.not_a_log = arguments.prices
         summary = summarize(
             logs,
@@ -94,18 +60,3 @@ def _report_prices(summary: Summary, own_file: str | None) -> None:
         warn(
             f"no price for {', '.join(models)}{f', and {more} more' if more else ''}; see --prices"
         )
-
-
-def _time(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        hint = "such as 2026-03-01 or 2026-03-01T09:00+01:00"
-        raise argparse.ArgumentTypeError(f"{text!r} is not a date or a time, {hint}") from None
-
-
-def _condition(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not FIELD=VALUE")
-    return name, value

@@ -10,7 +10,8 @@ from decimal import Decimal
 from rich.cells import cell_len
 from rich.style import Style
 
-from agent_events.cli.text import PlainConsole, printable
+from agent_events.cli.console import PlainConsole
+from agent_events.cli.text import printable
 from agent_events.rates import EXACT
 from agent_events.totals import Summary, Totals
 

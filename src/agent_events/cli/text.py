@@ -1,22 +1,12 @@
-"""Output in which the text of an event stays text."""
+"""Exit statuses, and output in which the text of an event stays text."""
 
 import re
 import sys
 
-from rich.console import Console
+CLEAN, INVALID, UNREADABLE = 0, 1, 2
 
 # Control characters, line separators, and the marks that reorder text.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-class PlainConsole(Console):
-    """Interprets no markup, and leaves a closed pipe to the caller."""
-
-    def __init__(self, *, stderr: bool = False) -> None:
-        super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError
 
 
 def printable(text: str) -> str:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from agent_events.cli.console import PlainConsole
 from agent_events.cli.steps import Step, describe, shortened
-from agent_events.cli.text import PlainConsole, counted
+from agent_events.cli.text import counted
 from agent_events.codec import dumps
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
 
