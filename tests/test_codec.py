@@ -3,6 +3,7 @@ from importlib.resources import files
 from types import MappingProxyType
 
 import pytest
+from pydantic import ValidationError
 
 from agent_events import (
     AgentEvent,
@@ -98,6 +99,29 @@ def test_a_refusal_is_a_value_error_that_names_the_cause(data, message):
     with pytest.raises(InvalidEventError, match=message) as refusal:
         loads(data)
     assert isinstance(refusal.value, ValueError)
+
+
+@pytest.mark.parametrize("undeclared", [False, True])
+@pytest.mark.parametrize(
+    "value", ["NaN", '[1, {"a": [1e400]}]', "[" * 181 + "]" * 181], ids=range(3)
+)
+def test_pydantics_own_reader_checks_free_form_values_too(value, undeclared):
+    def text(json_text):
+        extended = json.dumps(AGENT | {"more": "HERE"}).replace('"HERE"', json_text)
+        return extended if undeclared else with_result(json_text)
+
+    assert AgentEvent.model_validate_json(text("[" * 180 + "1.5, null, true" + "]" * 180))
+    with pytest.raises(ValidationError, match=r"free of NaN|at most 180 levels"):
+        AgentEvent.model_validate_json(text(value))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [{"my_key": 1} | AGENT, {"scope": "main"} | USAGE, AGENT | {"agentId": "a" * 70_000}],
+)
+def test_the_order_and_length_of_a_line_do_not_decide_its_kind(document):
+    text = json.dumps(document)
+    assert loads(text) == loads(text.encode()) == parse(document)
 
 
 def test_a_kind_narrows_what_is_read(tmp_path):

@@ -1,6 +1,7 @@
 """One event to JSON and back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Literal, overload
 
 import orjson
@@ -61,13 +62,14 @@ def loads(data: bytes | str, *, kind: Kind | None = None) -> Event:
     # Guessing the kind saves decoding twice: only usage events have keys in snake_case. Each
     # model refuses the others' events, so after a wrong guess the decoded keys decide.
     is_usage = "_" in data[_FIRST_KEY] if isinstance(data, str) else _UNDERSCORE in data[_FIRST_KEY]
-    validator = (USAGE_UNION if is_usage else AgentEvent).__pydantic_validator__
-    try:
-        is_worth_trying = len(data) < _LONG_FOR_USAGE or (not is_usage and _has_agent_key(data))
-        event: Event | None = validator.validate_json(data) if is_worth_trying else None
-    except ValidationError:
-        event = None
-    event = event or validate(_decode(data))
+    event: Event | None = None
+    if len(data) < _LONG_FOR_USAGE or (not is_usage and _has_agent_key(data)):
+        try:
+            event = _reader(is_usage)(data)
+        except ValidationError:
+            event = None
+    if event is None:
+        event = validate(_decode(data))
     return event if kind is None else of_kind(event, kind)
 
 
@@ -86,6 +88,12 @@ def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event:
 def to_dict(event: Event) -> dict[str, JsonValue]:
     """Return an event as decoded JSON, in new plain containers."""
     return event.model_dump(mode="json")
+
+
+@cache
+def _reader(is_usage: bool) -> Callable[[bytes | str], Event]:
+    """Looking a validator up on its model, which builds it once, is slow."""
+    return (USAGE_UNION if is_usage else AgentEvent).__pydantic_validator__.validate_json
 
 
 def _has_agent_key(data: bytes | str) -> bool:

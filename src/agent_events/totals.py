@@ -6,12 +6,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from decimal import Decimal
-from functools import reduce
+from functools import cache, reduce
+from operator import itemgetter
 from typing import cast
 
 from pydantic_core import to_jsonable_python
 
 from agent_events.errors import InvalidEventError
+from agent_events.exact import Model
+from agent_events.exact.keys import mentions
 from agent_events.jsonl import read_events
 from agent_events.jsonl.folders import logs_in
 from agent_events.kinds import classes_of
@@ -155,8 +158,7 @@ def _first_copies(
 ) -> Iterator[AnyUsageEvent]:
     fingerprints: dict[str, int] = {}
     for event in events:
-        # Two observers of one call agree on everything but their clocks.
-        fingerprint = hash(tuple([v for v in vars(event).values() if type(v) is not datetime]))
+        fingerprint = hash(_all_but_times(type(event))(event.__dict__))
         if (first := fingerprints.get(event.event_id)) is None:
             fingerprints[event.event_id] = fingerprint
             yield event
@@ -164,6 +166,15 @@ def _first_copies(
         summary.repeats += 1
         if first != fingerprint and on_conflict:
             on_conflict(event)
+
+
+@cache
+def _all_but_times(model: type[Model]) -> Callable[[dict[str, object]], object]:
+    """Two observers of one call agree on everything but their clocks."""
+    declared = model.model_fields.items()
+    return itemgetter(
+        *(name for name, field in declared if not mentions(field.annotation, datetime))
+    )
 
 
 def _add_tokens(totals: Totals, event: AnyUsageEvent) -> None:

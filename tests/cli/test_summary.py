@@ -52,7 +52,7 @@ def test_every_scalar_field_groups(run):
 
 
 def test_repeats_count_once_and_are_reported(run):
-    later = USAGE | {"observed_at": "2026-05-17T12:00:01Z"}
+    later = USAGE | {"observed_at": "2026-05-17T12:00:01Z", "started_at": None}
     result = run("summary --format json", USAGE, later, USAGE | {"input_tokens": 1}, "{}")
     assert [(row["calls"], row["input_tokens"]) for row in json.loads(result.out)] == [(1, 4100)]
     assert result.err.count("disagree") == 1

@@ -29,6 +29,13 @@ def test_a_constructor_fills_in_constants_nulls_and_empty_maps():
         assert loads(dumps(event)) == event
 
 
+@pytest.mark.parametrize("replaced", ["turn_id", "scope"])
+def test_a_misspelt_keyword_is_named_though_the_count_is_right(replaced):
+    fields = {name: value for name, value in USAGE.items() if name != replaced}
+    with pytest.raises(ValidationError, match=r"trun_id\s+Extra inputs"):
+        ConfirmedUsageEvent(**fields, trun_id="t")
+
+
 def test_the_wire_needs_what_a_constructor_may_leave_out():
     class Invoice(BaseModel):
         usage: UsageEvent

@@ -75,7 +75,7 @@ class Layout:
         self.renames = any(name != wire_name for name, wire_name in self.wire_names.items())
         self.is_verbatim = not (self.renames or self.omitted_when_none or self.written_when_given)
         """Whether every field is always written, under its own name."""
-        self.is_flat = not any(_may_hold_model(field.annotation) for field in fields.values())
+        self.is_flat = not any(mentions(field.annotation, BaseModel) for field in fields.values())
         is_counted = self.is_verbatim and self.is_flat and not is_extension
         self.key_count = len(fields) if is_counted else None
         """How many keys every object has, where that alone shows that none is undeclared."""
@@ -87,7 +87,8 @@ class Layout:
         return self.defaults | fields
 
 
-def _may_hold_model(annotation: object) -> bool:
-    is_model = isinstance(annotation, type) and issubclass(annotation, BaseModel)
+def mentions(annotation: object, kind: type) -> bool:
+    """Whether a type is `kind` or holds it. A lazy alias is not looked into, and so may."""
+    is_kind = isinstance(annotation, type) and issubclass(annotation, kind)
     is_lazy_alias = hasattr(annotation, "__value__")
-    return is_model or is_lazy_alias or any(map(_may_hold_model, get_args(annotation)))
+    return is_kind or is_lazy_alias or any(mentions(arg, kind) for arg in get_args(annotation))

@@ -1,5 +1,6 @@
 """Makes agent events from flat keywords, and delivers them."""
 
+from datetime import datetime
 from typing import Any
 
 from agent_events.models import AgentEvent, AgentEventData, EventType
@@ -33,16 +34,17 @@ class AgentBuilder:
         return event
 
     def emit_step(
-        self, event_type: EventType, event_id: str, parent: str | None, blocks: dict[str, object]
+        self,
+        event_type: EventType,
+        event_id: str,
+        parent: str | None,
+        now: datetime,
+        blocks: dict[str, object],
     ) -> None:
         """For a span, whose blocks are plain dicts, so that one validation does for them all."""
-        fields = {
-            **self._shared,
-            "event_id": event_id,
-            "timestamp": clock.now(),
-            "event_type": event_type,
-            "data": _DATA_DEFAULTS | blocks,
-        }
+        fields = self._shared.copy()
+        fields["event_id"], fields["event_type"], fields["timestamp"] = event_id, event_type, now
+        fields["data"] = _DATA_DEFAULTS | blocks if _DATA_DEFAULTS else blocks
         if parent is not None:
             fields["parent_event_id"] = parent
         validate = AgentEvent.__pydantic_validator__.validate_python

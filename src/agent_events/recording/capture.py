@@ -34,8 +34,10 @@ _PRINTS_AS_ITSELF = ("decimal", "fractions", "ipaddress", "uuid")
 
 def capture(value: object) -> JsonObject:
     """A snapshot of `value` as a JSON object. Anything else is wrapped as `{"value": ...}`."""
-    box: list[Any] = [value]
-    snapshot = box[0] if _copy_plain(box, MAX_CAPTURE_BYTES, 0) else _Capture().of(value)
+    plain: dict[str, Any] = value.copy() if type(value) is dict else {"value": value}
+    if _copy_plain(plain, MAX_CAPTURE_BYTES, 1):
+        return plain
+    snapshot = _Capture().of(value)
     return snapshot if isinstance(snapshot, dict) else {"value": snapshot}
 
 
@@ -52,6 +54,9 @@ def _copy_plain(container: Any, room: int, depth: int) -> int:
 
     Returns the least room that is left, or none if `_Capture` might change anything.
     """
+    room -= _MOST_BYTES_PER_MEMBER * (len(container) + 1)
+    if room <= 0 or depth > MAX_CAPTURE_DEPTH:
+        return 0
     is_dict = type(container) is dict
     for key, member in container.items() if is_dict else enumerate(container):
         if is_dict:
@@ -64,9 +69,6 @@ def _copy_plain(container: Any, room: int, depth: int) -> int:
             if room > 0 and not member.isascii() and _SURROGATE.search(member):
                 return 0
         elif kind is dict or kind is list:
-            room -= _MOST_BYTES_PER_MEMBER * (len(member) + 1)
-            if room <= 0 or depth == MAX_CAPTURE_DEPTH:
-                return 0
             container[key] = copied = member.copy()
             room = _copy_plain(copied, room, depth + 1)
         elif not _is_kept_as_it_is(member):

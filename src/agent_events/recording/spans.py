@@ -1,6 +1,7 @@
 """Blocks that emit an opening and a closing event, and parent whatever happens between."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, TypeAlias, TypeVar
 
 from agent_events.exact import JsonObject
@@ -33,8 +34,8 @@ class Span(Block):
     def is_open_here(self) -> bool:
         return self._layer in _open_spans.layers()
 
-    def _emit_opening(self, event_type: EventType, blocks: _Fields) -> None:
-        self._builder.emit_step(event_type, self.event_id, parent_id(self._parent), blocks)
+    def _emit_opening(self, event_type: EventType, now: datetime, blocks: _Fields) -> None:
+        self._builder.emit_step(event_type, self.event_id, parent_id(self._parent), now, blocks)
         if self.is_ambient:
             self._layer = _open_spans.push(self.event_id)
         self._started = clock.seconds()
@@ -46,7 +47,7 @@ class Span(Block):
         return round((clock.seconds() - self._started) * 1_000_000) / 1000
 
     def _emit(self, event_type: EventType, blocks: _Fields) -> None:
-        self._builder.emit_step(event_type, clock.new_id(), self.event_id, blocks)
+        self._builder.emit_step(event_type, clock.new_id(), self.event_id, clock.now(), blocks)
 
     def _emit_error(self, error: BaseException, blocks: _Fields) -> None:
         # `toolInfo.error` is the schema's only place for an error.
@@ -73,7 +74,8 @@ class TaskSpan(Span):
         self._info = _given(info)
 
     def _open(self) -> None:
-        self._emit_opening("TASK_STARTED", {"task_info": self._info | {"status": "running"}})
+        info = self._info | {"status": "running"}
+        self._emit_opening("TASK_STARTED", clock.now(), {"task_info": info})
 
     def _close(self, error: BaseException | None) -> None:
         metrics = {"response_time": self._leave(error)}
@@ -103,22 +105,25 @@ class ToolSpan(Span):
             self._result = capture(value)
 
     def _open(self) -> None:
-        self._info["execution_start"] = clock.now()
-        info = self._info | {"status": "running"}
+        self._info["execution_start"] = now = clock.now()
+        info = self._info.copy()
+        info["status"] = "running"
         if self._arguments is not None:
             info["arguments"] = self._arguments
-        self._emit_opening("TOOL_STARTED", {"tool_info": info})
+        self._emit_opening("TOOL_STARTED", now, {"tool_info": info})
 
     def _close(self, error: BaseException | None) -> None:
         metrics = {"tool_execution_time": self._leave(error)}
-        info = self._info | {"execution_end": clock.now(), "status": _status(error)}
-        has_failed = info["status"] == "failed"
-        if error is not None and has_failed:
-            info["error"] = capture_error(error)
+        info = self._info
+        info["execution_end"] = now = clock.now()
+        info["status"] = status = _status(error)
+        event_type: EventType = "TOOL_COMPLETED"
+        if error is not None and status == "failed":
+            event_type, info["error"] = "TOOL_ERROR", capture_error(error)
         elif self._result is not None:
             info["result"] = self._result
         blocks: _Fields = {"tool_info": info, "metrics": metrics}
-        self._emit("TOOL_ERROR" if has_failed else "TOOL_COMPLETED", blocks)
+        self._builder.emit_step(event_type, clock.new_id(), self.event_id, now, blocks)
 
 
 class LlmSpan(Span):
@@ -165,7 +170,7 @@ class LlmSpan(Span):
             self._model_id = model_id_of(self._call.__enter__())
         info = _given({"model_id": self._model_id})
         blocks = _given({"llm_info": info, "prompt_info": self._prompt_info})
-        self._emit_opening("LLM_REQUEST", blocks)
+        self._emit_opening("LLM_REQUEST", clock.now(), blocks)
 
     def _close(self, error: BaseException | None) -> None:
         latency = self._leave(error)
