@@ -1,8 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+CORE_TESTS := tests/test_*.py tests/models tests/recording tests/codegen/test_types.py
+
+# Without a Python 3.14 on the path, micromamba fetches one.
+NEWEST_PYTHON ?= $(shell python3.14 -c 'print("python3.14")' 2>/dev/null || echo .venv/3.14/bin/python)
 
 .DEFAULT_GOAL := help
-.PHONY: help demo test oldest lint generate bench
+.PHONY: help demo test oldest newest lint generate bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-9s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -13,11 +18,17 @@ demo: .venv/demo-installed ## Record an agent run to a log, then total it and dr
 test: .venv/dev-installed ## Run the tests
 	$(BIN)/python -m pytest -q
 
-oldest: .venv/dev-installed ## Run the models' tests on the oldest supported pydantic and orjson
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-warn-conflicts \
-		--upgrade --target .venv/oldest pydantic==2.13.3 orjson==3.11.8
-	PYTHONPATH=.venv/oldest $(BIN)/python -m pytest -q tests/test_*.py tests/models tests/recording \
-		tests/codegen/test_types.py
+oldest: .venv/dev-installed ## Run the core's tests on the oldest supported pydantic and orjson
+	$(BIN)/python $(PIP) --no-warn-conflicts --upgrade --target .venv/oldest \
+		pydantic==2.13.3 orjson==3.11.8
+	PYTHONPATH=.venv/oldest $(BIN)/python -m pytest -q $(CORE_TESTS)
+
+newest: $(filter .venv/%,$(NEWEST_PYTHON)) ## Run them on Python 3.14 and pydantic's newest pre-release
+	$(NEWEST_PYTHON) -m venv .venv/newest
+	.venv/newest/bin/python $(PIP) --editable '.[dev]'
+	.venv/newest/bin/python $(PIP) --no-warn-conflicts --upgrade --pre pydantic
+	@.venv/newest/bin/python -c 'import pydantic, sys; print("pydantic", pydantic.VERSION, "on", sys.version)'
+	.venv/newest/bin/python -m pytest -q $(CORE_TESTS) tests/jsonl
 
 lint: .venv/dev-installed ## Run ruff and mypy, and check that the models match the schemas
 	$(BIN)/ruff check .
@@ -34,7 +45,11 @@ bench: .venv/dev-installed ## Time the SDK beside its peers
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+.venv/3.14/bin/python:
+	@command -v micromamba >/dev/null || { echo "Install Python 3.14 or micromamba, or set NEWEST_PYTHON."; exit 1; }
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/3.14 --channel conda-forge python=3.14
+
 .PRECIOUS: .venv/%-installed
 .venv/%-installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/python $(PIP) --editable '.[$*]'
 	@touch $@
