@@ -3,29 +3,42 @@
 import argparse
 import tempfile
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from time import process_time
 from timeit import repeat, timeit
 
 from tests.benchmarks.clients import client_jobs
 from tests.benchmarks.generation import diff_job, generation_jobs
-from tests.benchmarks.jobs import timed_jobs
+from tests.benchmarks.jobs import (
+    LOG_EVENTS,
+    STOCK,
+    agent_jobs,
+    log_jobs,
+    recording_jobs,
+    usage_jobs,
+)
+from tests.benchmarks.peers import stock_model
 from tests.benchmarks.processes import long_runs, seconds_for_a_table, start_up_jobs
 from tests.samples import PROJECT
 
 FLOORS = {
-    ("Emit a usage event", "stock"): 3.0,
-    ("Emit a usage event", "unchecked dict, json.dumps"): 1.3,
-    ("Emit a usage event", "msgspec"): 1.0,
-    ("Dump a usage event", "stock"): 4.5,
+    ("Emit a usage event with a recorder", STOCK): 1.4,
+    ("Construct a usage event", STOCK): 0.95,
+    ("Dump a usage event", STOCK): 3.5,
     ("Dump a usage event", "msgspec"): 0.5,
-    ("Load a usage event", "stock"): 1.4,
+    ("Load a usage event", STOCK): 0.75,
     ("Load a usage event", "msgspec"): 1.0,
-    ("Dump an agent event", "stock"): 0.9,
-    ("Load an agent event", "stock"): 0.55,
-    ("Import", "stock"): 1.0,
+    ("Dump an agent event", STOCK): 0.9,
+    ("Load an agent event", STOCK): 0.6,
+    ("Load one with a 20-record result", STOCK): 0.5,
+    ("Tool span, two events", "OpenTelemetry span"): 1.05,
+    ("LangChain handler, one call", "invoke of a fake model"): 2.5,
+    ("validate, each event", f"{STOCK}, only loading"): 0.6,
+    ("summary, each event", f"{STOCK}, only loading"): 0.4,
+    ("Import", STOCK): 0.9,
     ("Generate, a command each", "stock"): 0.5,
 }
-CALLS = 200
 MOST_SECONDS_FOR_DIFF = 5
 MOST_SECONDS_FOR_TABLE = 2
 MOST_TIMES_FOR_COST = 3
@@ -43,8 +56,14 @@ def best_of(rounds, jobs, measure):
     }
 
 
+def cpu_microseconds(function, calls):
+    return timeit(function, number=calls, timer=process_time) / calls * 1e6
+
+
 def spelt(microseconds):
-    return f"{microseconds:.1f} µs" if microseconds < 1000 else f"{microseconds / 1000:.0f} ms"
+    if microseconds < 100:
+        return f"{microseconds:.1f} µs"
+    return f"{microseconds:.0f} µs" if microseconds < 10_000 else f"{microseconds / 1000:.0f} ms"
 
 
 def main():
@@ -55,10 +74,13 @@ def main():
     schemas = parser.parse_args().schemas
     with tempfile.TemporaryDirectory() as name, ExitStack() as cleanup:
         folder = Path(name)
-        best = best_of(
-            80, timed_jobs(folder, cleanup), lambda f: timeit(f, number=CALLS) / CALLS * 1e6
+        usage, agent = stock_model("usage", folder), stock_model("agent", folder)
+        small = usage_jobs(usage) | agent_jobs(agent) | recording_jobs(usage, folder, cleanup)
+        best = best_of(200, small, partial(cpu_microseconds, calls=100))
+        best |= best_of(
+            60, log_jobs(usage, folder), lambda f: cpu_microseconds(f, calls=1) / LOG_EVENTS
         )
-        best |= best_of(40, client_jobs(), lambda f: timeit(f, number=5) / 5 * 1e6)
+        best |= best_of(100, client_jobs(), partial(cpu_microseconds, calls=5))
         best |= best_of(25, start_up_jobs(folder), lambda measure: measure())
         best |= best_of(3, generation_jobs(folder, schemas), lambda f: timeit(f, number=1) * 1e6)
 

@@ -1,111 +1,188 @@
 """The timed jobs. Each maps contestants to functions, the SDK first."""
 
+import io
 import json
-from datetime import UTC, datetime
+from contextlib import redirect_stdout
+from functools import partial
 from uuid import uuid4
 
 import msgspec
+from langchain_core.language_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, LLMResult
 from opentelemetry.sdk.trace import TracerProvider
 
-from agent_events import AgentRecorder, JsonlSink, dumps, loads
-from tests.benchmarks.peers import msgspec_usage_struct, stock_model
-from tests.samples import AGENT, COUNTS, USAGE, make_model
+from agent_events import AgentRecorder, ConfirmedUsageEvent, JsonlSink, dumps, loads
+from agent_events.cli import main
+from agent_events.langchain import UsageCallbackHandler
+from agent_events.recording import clock
+from tests.benchmarks.peers import msgspec_usage_struct
+from tests.samples import AGENT, COUNTS, MODEL, USAGE, make_model, make_recorder
 
-RESPONSE = {
+STOCK = "tuned stock"
+LOG_EVENTS = 2000
+
+_OWN_FIELDS = ("provider_request_id", "parent_run_id", "turn_id", "started_at")
+_SHARED_FIELDS = ("thread_id", "workspace_dir", "scope", "source_agent")
+_RESPONSE = {
     "type": "message",
     "id": "msg_1",
     "model": "acme-large",
     "usage": {"input_tokens": 1100, "cache_read_input_tokens": 3000, "output_tokens": 275},
 }
-CHUNK = {
+_CHUNK = {
     "object": "chat.completion.chunk",
     "id": "chatcmpl-1",
     "model": "acme-large",
     "choices": [{"index": 0, "delta": {"content": "word"}, "finish_reason": None}],
     "usage": None,
 }
+_TOOL = AGENT["data"]["toolInfo"]
+_BOOKS = [
+    {"shelf": number, "title": f"Volume {number}", "rating": number / 3, "genres": ["sea", "myth"]}
+    for number in range(20)
+]
 
 
-def new_document(now):
-    call_id = str(uuid4())
-    ids = {"model_call_id": call_id, "event_id": f"eu-1:{call_id}"}
-    return {**USAGE, **ids, "started_at": None, "observed_at": now, "completed_at": now}
+def emit_job(stock):
+    """Each contestant returns the JSON of the same event, with the SDK's own id and clock."""
+    fields = dict(loads(json.dumps(USAGE)))
+    struct, encode = msgspec_usage_struct(), msgspec.json.Encoder().encode
+    model = make_recorder().model(**MODEL, **{name: fields[name] for name in _SHARED_FIELDS})
+    own = COUNTS | {name: fields[name] for name in _OWN_FIELDS}
+    fields |= COUNTS  # plain dicts, as an application has them
+
+    def new(template, now):
+        call_id = clock.new_id()
+        ids = {"model_call_id": call_id, "event_id": f"eu-1:{call_id}"}
+        return {**template, **ids, "observed_at": now, "completed_at": now}
+
+    return {
+        "sdk": lambda: dumps(model.confirmed(**own)),
+        STOCK: lambda: stock(**new(fields, clock.now())).model_dump_json(),
+        "msgspec": lambda: encode(msgspec.convert(new(fields, clock.now()), struct)),
+        "unchecked dict, json.dumps": lambda: json.dumps(new(USAGE, clock.now().isoformat())),
+    }
 
 
-def timed_jobs(folder, cleanup):
-    stock_usage, stock_agent = stock_model("usage", folder), stock_model("agent", folder)
-    struct = msgspec_usage_struct()
-    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(struct).decode
-    usage_text, agent_text = json.dumps(USAGE).encode(), json.dumps(AGENT).encode()
-    usage, agent, usage_struct = loads(usage_text), loads(agent_text), decode(usage_text)
-    usage_stock = stock_usage.model_validate_json(usage_text)
-    agent_stock = stock_agent.model_validate_json(agent_text)
+def usage_jobs(stock):
+    line, decode = json.dumps(USAGE).encode(), msgspec.json.Decoder(msgspec_usage_struct()).decode
+    fields = dict(loads(line)) | COUNTS
+    return {
+        "Emit a usage event with a recorder": emit_job(stock),
+        "Construct a usage event": {
+            "sdk": lambda: ConfirmedUsageEvent(**fields),
+            STOCK: lambda: stock(**fields),
+        },
+        "Dump a usage event": {
+            "sdk": partial(dumps, loads(line)),
+            STOCK: stock.model_validate_json(line).model_dump_json,
+            "msgspec": partial(msgspec.json.Encoder().encode, decode(line)),
+        },
+        "Load a usage event": _load_job(stock, USAGE) | {"msgspec": partial(decode, line)},
+    }
 
-    model, recorder = make_model(), AgentRecorder(agent_id="cataloguer")
-    per_call = COUNTS | {"provider_request_id": USAGE["provider_request_id"]}
-    call = model.call()
-    cleanup.enter_context(call)
-    cleanup.callback(
-        call.observe, CHUNK | {"choices": [], "usage": {"prompt_tokens": 1, "completion_tokens": 1}}
-    )
-    chunk_text = json.dumps(CHUNK)
+
+def agent_jobs(stock):
+    line = json.dumps(AGENT)
+    with_books = AGENT | {"data": {"toolInfo": _TOOL | {"result": {"books": _BOOKS}}}}
+    recorder, tracer = AgentRecorder(agent_id="cataloguer"), TracerProvider().get_tracer("bench")
+
+    def tool_span():
+        with recorder.tool("find_books", arguments=_TOOL["arguments"]) as span:
+            span.set_result(_TOOL["result"])
+
+    def otel_span():
+        given = {"name": "find_books", "arguments": json.dumps(_TOOL["arguments"])}
+        with tracer.start_as_current_span("tool", attributes=given) as span:
+            span.set_attribute("result", json.dumps(_TOOL["result"]))
+
+    return {
+        "Dump an agent event": {
+            "sdk": partial(dumps, loads(line)),
+            STOCK: partial(stock.model_validate_json(line).model_dump_json, exclude_unset=True),
+        },
+        "Load an agent event": _load_job(stock, AGENT),
+        "Load one with a 20-record result": _load_job(stock, with_books),
+        "Tool span, two events": {"sdk": tool_span, "OpenTelemetry span": otel_span},
+    }
+
+
+def recording_jobs(stock, folder, cleanup):
+    model, event = make_model(), loads(json.dumps(USAGE))
+    fields = dict(event) | COUNTS
+    call = cleanup.enter_context(model.call())
+    last_chunk = _CHUNK | {"choices": [], "usage": {"prompt_tokens": 1, "completion_tokens": 1}}
+    cleanup.callback(call.observe, last_chunk)
     sink = cleanup.enter_context(JsonlSink(folder / "sink.jsonl"))
     plain_file = cleanup.enter_context((folder / "plain.jsonl").open("ab", buffering=0))
 
-    tracer = TracerProvider().get_tracer("benchmark")
-    attributes = {key: value for key, value in USAGE.items() if isinstance(value, str | int)}
-    tool = AGENT["data"]["toolInfo"]
-
-    def tool_span():
-        with recorder.tool("find_books", arguments=tool["arguments"]) as span:
-            span.set_result(tool["result"])
-
-    def otel_tool_span():
-        given = {"name": "find_books", "arguments": json.dumps(tool["arguments"])}
-        with tracer.start_as_current_span("tool", attributes=given) as span:
-            span.set_attribute("result", json.dumps(tool["result"]))
+    def construct_stock():
+        call_id, now = clock.new_id(), clock.now()
+        own = {"model_call_id": call_id, "event_id": f"eu-1:{call_id}"}
+        return stock(**{**fields, **own, "observed_at": now, "completed_at": now})
 
     return {
-        "Emit a usage event": {
-            "sdk": lambda: dumps(model.confirmed(**per_call)),
-            "stock": lambda: stock_usage(**new_document(datetime.now(UTC))).model_dump_json(),
-            "unchecked dict, json.dumps": lambda: json.dumps(
-                new_document(datetime.now(UTC).isoformat())
-            ),
-            "msgspec": lambda: encode(msgspec.convert(new_document(datetime.now(UTC)), struct)),
-            "OpenTelemetry span": lambda: tracer.start_span("chat", attributes=attributes).end(),
-        },
-        "Dump a usage event": {
-            "sdk": lambda: dumps(usage),
-            "stock": lambda: usage_stock.model_dump_json(),
-            "msgspec": lambda: encode(usage_struct),
-        },
-        "Load a usage event": {
-            "sdk": lambda: loads(usage_text),
-            "stock": lambda: stock_usage.model_validate_json(usage_text),
-            "msgspec": lambda: decode(usage_text),
-        },
-        "Dump an agent event": {
-            "sdk": lambda: dumps(agent),
-            "stock": lambda: agent_stock.model_dump_json(exclude_unset=True),
-        },
-        "Load an agent event": {
-            "sdk": lambda: loads(agent_text),
-            "stock": lambda: stock_agent.model_validate_json(agent_text),
-        },
         "record(response)": {
-            "sdk": lambda: model.record(RESPONSE),
-            "stock, counts given": lambda: stock_usage(**new_document(datetime.now(UTC))),
+            "sdk": partial(model.record, _RESPONSE),
+            f"{STOCK}, counts given": construct_stock,
         },
         "Observe a streamed chunk": {
-            "sdk": lambda: call.observe(CHUNK),
-            "json.loads of the chunk": lambda: json.loads(chunk_text),
+            "sdk": partial(call.observe, _CHUNK),
+            "json.loads of the chunk": partial(json.loads, json.dumps(_CHUNK)),
         },
-        "Tool span, two events": {"sdk": tool_span, "OpenTelemetry span": otel_tool_span},
+        "LangChain handler, one call": _langchain_job(),
         "Append to a file": {
-            "sdk": lambda: sink(usage),
+            "sdk": partial(sink, event),
             "json.dumps, unlocked write": lambda: plain_file.write(
                 json.dumps(USAGE).encode() + b"\n"
             ),
         },
     }
+
+
+def log_jobs(stock, folder):
+    """Each function goes through a log of LOG_EVENTS events."""
+    log = folder / "timed.jsonl"
+    with JsonlSink(log) as sink:
+        model = make_model(sink)
+        for number in range(LOG_EVENTS):
+            model.confirmed(**COUNTS, provider_request_id=f"req_{number}", turn_id=str(number % 5))
+
+    def command(*arguments):
+        with redirect_stdout(io.StringIO()):
+            assert main([*arguments, str(log)]) == 0
+
+    def load_with_stock():
+        with log.open("rb") as lines:
+            for line in lines:
+                stock.model_validate_json(line)
+
+    peer = {f"{STOCK}, only loading": load_with_stock}
+    return {
+        "validate, each event": {"sdk": partial(command, "validate"), **peer},
+        "summary, each event": {"sdk": partial(command, "summary", "--by", "turn_id"), **peer},
+    }
+
+
+def _load_job(stock, document):
+    line = json.dumps(document).encode()
+    return {"sdk": partial(loads, line), STOCK: partial(stock.model_validate_json, line)}
+
+
+def _langchain_job():
+    counts = {"input_tokens": 4100, "output_tokens": 275, "total_tokens": 4375}
+    reply = AIMessage("Tehanu", usage_metadata=counts, response_metadata={"model_name": "acme"})
+    result = LLMResult(generations=[[ChatGeneration(message=reply)]])
+    handler, parent_id = UsageCallbackHandler(make_recorder()), uuid4()
+    metadata = {"ls_provider": "anthropic", "ls_model_name": "acme", "thread_id": "thread-42"}
+
+    def handle():
+        run_id = uuid4()
+        handler.on_chat_model_start(
+            {}, [], run_id=run_id, parent_run_id=parent_id, metadata=metadata
+        )
+        handler.on_llm_end(result, run_id=run_id)
+
+    fake = FakeMessagesListChatModel(responses=[reply])
+    return {"sdk": handle, "invoke of a fake model": partial(fake.invoke, "Which book?")}

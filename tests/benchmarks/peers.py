@@ -14,7 +14,7 @@ from tests.samples import PROJECT, SCHEMA_FILES, schema
 
 
 def stock_model(kind, folder):
-    """What datamodel-code-generator writes with its default options, as `stock_<kind>`."""
+    """datamodel-code-generator's own model, as `stock_<kind>`, without its slow root models."""
     options = {
         "--input": PROJECT / "schemas" / SCHEMA_FILES[kind],
         "--input-file-type": "jsonschema",
@@ -24,7 +24,7 @@ def stock_model(kind, folder):
     }
     arguments = [f"{option}={value}" for option, value in options.items()]
     subprocess.run(
-        [sys.executable, "-m", "datamodel_code_generator", *arguments],
+        [sys.executable, "-m", "datamodel_code_generator", "--collapse-root-models", *arguments],
         check=True,
         capture_output=True,
     )

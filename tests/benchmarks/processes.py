@@ -12,6 +12,7 @@ from timeit import timeit
 from agent_events import parse
 from agent_events.cli.summary_formats import Report, write_table
 from agent_events.totals import summarize
+from tests.benchmarks.jobs import STOCK
 from tests.samples import COUNTS, MODEL, USAGE
 
 _BIND = f"""
@@ -19,12 +20,12 @@ import agent_events
 recorder = agent_events.UsageRecorder(deployment_id="d", workspace_id="w", sink=sink)
 model = recorder.model(**{MODEL})
 """
-_STOCK = "import orjson, stock_usage, stock_agent"
+_IMPORT_STOCK = "import orjson, stock_usage, stock_agent"
 _START_UP = {
-    "Import": {"sdk": "import agent_events", "stock": _STOCK},
+    "Import": {"sdk": "import agent_events", STOCK: _IMPORT_STOCK},
     "Import and first event": {
         "sdk": f"sink = None{_BIND}agent_events.dumps(model.confirmed(**{COUNTS}))",
-        "stock": f"{_STOCK}\nstock_usage.Event(**{USAGE}).model_dump_json()",
+        STOCK: f"{_IMPORT_STOCK}\nstock_usage.Event(**{USAGE}).model_dump_json()",
     },
 }
 
