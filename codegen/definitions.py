@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from .refusal import Location
 from .schema import Schema
+from .walk import closure
 
 
 class Plain(Enum):
@@ -187,12 +188,7 @@ def mentioned(type_: Type) -> Iterator[Definition]:
 
 def reachable(types: Iterable[Type]) -> list[Type]:
     """The types, and all that are inside them at any depth."""
-    found = list(dict.fromkeys(types))
-    seen = set(found)
-    for type_ in found:  # grows
-        found += [part for part in dict.fromkeys(parts(type_)) if part not in seen]
-        seen.update(parts(type_))
-    return found
+    return closure(types, parts)
 
 
 def alternatives(type_: Type) -> list[Type]:

@@ -18,11 +18,10 @@ from .load import Loaded, load
 from .name import is_usable_root
 from .pipeline import Compiled, compile_schema, within_the_stack
 from .refusal import Location, RefusalError, Warnings
-from .words import pascal_case, words
+from .words import is_name_like, pascal_case
 
 _COMMAND = "agent-events generate"
 _LINE_LENGTH = 88  # ruff's and black's own
-_LONGEST_TITLE = 4
 _FILES = ("__init__.py", "models.py", "definitions.py")
 # Whether a sorter puts `agent_events` among the third parties depends on the project around it.
 _SKIP_SORTING = "# isort: skip_file\n"
@@ -55,7 +54,7 @@ def generate_package(schema: Path, root: str | None, warnings: Warnings) -> Pack
 
 
 def _root_name(loaded: Loaded) -> str:
-    title = loaded.root.title if len(words(loaded.root.title)) <= _LONGEST_TITLE else ""
+    title = loaded.root.title if is_name_like(loaded.root.title) else ""
     candidates = map(pascal_case, [title, loaded.root.name])
     return next((name for name in candidates if is_usable_root(name, RESERVED)), "Root")
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from datamodel_code_generator.reference import get_singular_name
 
+_MOST_WORDS_IN_A_NAME = 4
 _WORD = re.compile(r"[A-Z][A-Z0-9]*(?![^\WA-Z_])|[A-Z]?[^\WA-Z_]+")
 
 
@@ -17,6 +18,11 @@ def pascal_case(text: str) -> str:
     """In ASCII, without accents."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return "".join(word.capitalize() for word in words(plain))
+
+
+def is_name_like(title: str) -> bool:
+    """A longer title is a sentence."""
+    return 0 < len(words(title)) <= _MOST_WORDS_IN_A_NAME
 
 
 def item_name(name: str) -> str:

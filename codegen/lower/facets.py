@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..schema import Json, Kind, Schema
+from ..walk import closure
 
 # Keywords that mean something only together are one facet, named for the first.
 _TOGETHER = {
@@ -94,12 +95,7 @@ def conjuncts(*nodes: Schema) -> list[Schema]:
 
 def in_place_closure(nodes: list[Schema]) -> list[Schema]:
     """The nodes, and all their subschemas that apply to the same value."""
-    found = list(dict.fromkeys(nodes))
-    seen = set(found)
-    for node in found:  # grows
-        found += [member for member in dict.fromkeys(node.in_place()) if member not in seen]
-        seen.update(node.in_place())
-    return found
+    return closure(nodes, Schema.in_place)
 
 
 def _demands_something(keyword: str, piece: Schema) -> bool:

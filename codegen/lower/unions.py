@@ -13,13 +13,12 @@ from ..config import MAX_COMBINATIONS
 from ..definitions import Alias, Choice, Class, Plain, Type, Union
 from ..refusal import RefusalError
 from ..schema import Json, Kind
-from ..words import pascal_case, words
+from ..words import is_name_like, pascal_case
 from . import scalars
 from .cases import Case
 from .context import Context, Family, Place, checked
 from .facets import CHOICES, Facet, conjuncts
 
-_LONGEST_TITLE = 4
 _MOST_COMPARED = 64
 
 
@@ -179,7 +178,7 @@ def _name_of_object(
 ) -> str:
     own_sources = branch.sources[len(common.sources) :]
     title = own_sources[0].title if own_sources else ""
-    if 0 < len(words(title)) <= _LONGEST_TITLE:
+    if is_name_like(title):
         return pascal_case(title)
     for key in branch.required_keys if tag is None else [tag]:
         values = tag_values(context, branch, key)

@@ -43,10 +43,7 @@ def validate(document: object) -> Event:
     plain = document if type(document) is dict else dict(document)
     marked = [version for version in _IN_ORDER if _has(plain, version.mark)]
     of_its_kind = [version for version in marked if version.kind == marked[0].kind]
-    meant = next((v for v in of_its_kind if _has(plain, v.version_mark)), None)
-    meant = meant or next(
-        (v for v in of_its_kind if not v.version_mark or len(of_its_kind) == 1), None
-    )
+    meant = _version_meant(plain, of_its_kind)
 
     refusal = None
     if meant:
@@ -57,12 +54,21 @@ def validate(document: object) -> Event:
             refusal = from_pydantic(
                 error, is_tagged=meant.is_tagged, unseen=len(plain) - len(sample)
             )
-    for version in VERSIONS:
+    for version in VERSIONS:  # a mark can mislead, and a kind may have none
         if version is not meant and (version in marked or not version.mark):
             with suppress(ValidationError):
                 return _as_version(version, plain)
     usage = [version for version in VERSIONS if version.kind == "usage"]
     raise _newer(plain, of_its_kind or usage) or refusal or _unmarked(of_its_kind)
+
+
+def _version_meant(document: Mapping[str, object], versions: list[Version]) -> Version | None:
+    """Among the versions of one kind: that which the document names, or else one with no mark."""
+    if len(versions) == 1:
+        return versions[0]
+    named = [version for version in versions if _has(document, version.version_mark)]
+    unmarked = [version for version in versions if not version.version_mark]
+    return next(iter(named + unmarked), None)
 
 
 def _as_version(version: Version, document: dict[str, object]) -> Event:

@@ -60,7 +60,7 @@ class TestEveryCommand:
 
 
 def test_long_work_shows_progress_only_on_a_terminal(run, monkeypatch):
-    monkeypatch.setattr("agent_events.cli.logs._SECONDS_BETWEEN_UPDATES", 0)
+    monkeypatch.setattr("agent_events.cli.progress._SECONDS_BETWEEN_UPDATES", 0)
     monkeypatch.setenv("TERM", "xterm")
     assert not run("validate", USAGE).err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

@@ -1,23 +1,17 @@
-"""Reads the files of a command, reporting what is wrong and showing progress."""
+"""Reads the files of a command, and reports what is wrong with them."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
-from time import monotonic
 from typing import IO
 
-from rich.progress import Progress, TextColumn
-
-from agent_events.cli.console import PlainConsole
+from agent_events.cli.progress import ProgressBar
 from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
 from agent_events.errors import InvalidEventError
 from agent_events.jsonl import read_events
 from agent_events.jsonl.folders import logs_in
 from agent_events.models.events import Event
-
-_SECONDS_BETWEEN_UPDATES = 0.25
 
 
 class _ReportError(Exception):
@@ -69,7 +63,7 @@ class Logs:
                 warn(f"{error.filename}: {error.strerror}")
 
     def _read(self, stream: IO[bytes]) -> Iterator[Event]:
-        with closing(_ProgressBar(self.name, stream)) as self._progress:
+        with closing(ProgressBar(self.name, stream)) as self._progress:
             for event in read_events(stream, on_invalid=self._report):
                 self._progress.update()
                 yield event
@@ -86,33 +80,3 @@ class Logs:
             print(report, file=sys.stdout if self._reports_to_stdout else sys.stderr)
         except OSError as failure:
             raise _ReportError(failure) from None
-
-
-class _ProgressBar:
-    """Appears on a terminal, once a file has taken long enough to need it."""
-
-    def __init__(self, name: str, stream: IO[bytes]) -> None:
-        self._name, self._stream = name, stream
-        self._due = monotonic() + _SECONDS_BETWEEN_UPDATES if sys.stderr.isatty() else None
-        self._bar: Progress | None = None
-
-    def update(self) -> None:
-        if self._due is None or monotonic() < self._due:
-            return
-        self._due = monotonic() + _SECONDS_BETWEEN_UPDATES
-        size = os.fstat(self._stream.fileno()).st_size if self._stream.seekable() else None
-        if self._bar is None:
-            self._bar = Progress(
-                TextColumn("{task.description}", markup=False),
-                *Progress.get_default_columns()[1:],
-                console=PlainConsole(stderr=True),
-                transient=True,
-                redirect_stdout=sys.stdout.isatty(),
-            )
-            self._task = self._bar.add_task(printable(self._name), total=size)
-            self._bar.start()
-        self._bar.update(self._task, total=size, completed=self._stream.tell() if size else 0)
-
-    def close(self) -> None:
-        if self._bar:
-            self._bar.stop()

@@ -1,0 +1,17 @@
+"""Walks a graph that may have cycles."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+Node = TypeVar("Node", bound=Hashable)
+
+
+def closure(starts: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[Node]:
+    """The starts and all that they lead to, each once, the nearest first."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for node in found:  # grows
+        new = [each for each in dict.fromkeys(neighbours(node)) if each not in seen]
+        found += new
+        seen.update(new)
+    return found
