@@ -24,7 +24,7 @@ ANTHROPIC_STREAM = [
         "type": "message_start",
         "message": {
             "id": "msg_1",
-            "model": "claude-sonnet-4-5",
+            "model": "claude-sonnet-5-5",
             "usage": {"input_tokens": 400, "cache_read_input_tokens": 800, "output_tokens": 1},
         },
     },
@@ -39,7 +39,7 @@ ANTHROPIC_STREAM = [
 OPENAI_RESPONSE = {
     "object": "chat.completion",
     "id": "chatcmpl-1",
-    "model": "gpt-5-mini",
+    "model": "gpt-6.1-terra",
     "usage": {
         "prompt_tokens": 520,
         "completion_tokens": 180,
@@ -61,7 +61,7 @@ def record_a_run(log: Path) -> None:
             provider_profile_id="anthropic-prod",
             provider_adapter="anthropic",
             model_alias="sonnet",
-            upstream_model_id="claude-sonnet-4-5",
+            upstream_model_id="claude-sonnet-5-5",
         )
         # One line records a client. This one answers by itself, so that it needs no key.
         client = instrument(offline_openai(), recorder)
@@ -77,7 +77,7 @@ def record_a_run(log: Path) -> None:
                 raise TimeoutError("no answer in 30 s")
             agent.emit("REASONING_STEP", reasoning_info=ReasoningInfo(analysis="One will do"))
             with usage_context(scope="summarizer"):
-                client.chat.completions.create(model="gpt-5-mini", messages=[])
+                client.chat.completions.create(model="gpt-6.1-terra", messages=[])
             with suppress(ConnectionError), agent.llm(sonnet) as llm:
                 llm.observe(ANTHROPIC_STREAM[0])
                 raise ConnectionError("the stream broke")

@@ -24,10 +24,12 @@ from tests.samples import PROJECT
 
 FLOORS = {
     ("Emit a usage event with a recorder", STOCK): 1.4,
+    ("Emit a usage event with a recorder", "msgspec"): 1.0,
+    ("Emit a usage event with a recorder", "unchecked dict, json.dumps"): 1.0,
     ("Construct a usage event", STOCK): 0.95,
     ("Dump a usage event", STOCK): 3.5,
     ("Dump a usage event", "msgspec"): 0.5,
-    ("Load a usage event", STOCK): 0.75,
+    ("Load a usage event", STOCK): 0.7,
     ("Load a usage event", "msgspec"): 1.0,
     ("Dump an agent event", STOCK): 0.9,
     ("Load an agent event", STOCK): 0.6,

@@ -65,7 +65,7 @@ def test_the_examples_run(page, capsys, caplog):
 def test_the_demo_ends_with_the_summary_and_the_trace(capsys):
     runpy.run_path(str(PROJECT / "docs/examples/demo.py"))
     assert_shown(
-        "... total 3 1 1,720 520 800 0 128 0.0070 0 ... total 1,720 in, ... the stream broke",
+        "... total 3 1 1,720 520 800 0 128 0.0057 0 ... total 1,720 in, ... the stream broke",
         capsys.readouterr().out,
     )
 

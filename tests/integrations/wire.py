@@ -49,11 +49,12 @@ _ITEM = {"type": "message", "id": "m1", "role": "assistant", "status": "complete
 
 
 def response(request):
+    asked = request.get("model", "")
     return {
         "object": "response",
         "id": "resp_7",
         "created_at": 1,
-        "model": MODEL_ID,
+        "model": asked if asked.startswith("gpt-") else MODEL_ID,  # the manual's call has a price
         "status": "completed",
         "output": [_ITEM | {"content": [_TEXT]}],
         "usage": {
