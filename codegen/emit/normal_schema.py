@@ -102,9 +102,8 @@ class NormalSchema:
         return self.imported("Date" if type_ is Plain.DATE else "Nothing")
 
     def _object(self, model: Class) -> Json:
-        name_of = self._names.fields[
-            model
-        ]  # some keys, such as `__pydantic_extra__`, would upset it
+        # Python names, since a key such as `__pydantic_extra__` would upset the library.
+        name_of = self._names.fields[model]
         schema = {
             "type": "object",
             "properties": {name_of[field.key]: self.of(field.type) for field in model.fields},
