@@ -26,7 +26,7 @@ class Provider(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
         self.server.requests.append(body)
-        if self.path.endswith("/logs"):
+        if self.path.endswith(("/logs", "/traces")):
             return self.answer(200, "application/x-protobuf", [])
         request = json.loads(body)
         *_, last_but_one, last = re.split("[/:]", self.path.partition("?")[0])

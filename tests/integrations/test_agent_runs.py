@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from deepagents import create_deep_agent
 from langchain.agents import create_agent
-from langchain.agents.middleware import SummarizationMiddleware
+from langchain.agents.middleware import LLMToolSelectorMiddleware, SummarizationMiddleware
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
@@ -117,6 +117,16 @@ def test_the_summariser_has_its_own_scope(events, config):
     assert [scope for scope, _ in scopes(events)] == ["summarizer", "main"]
 
 
+def test_the_tool_selector_has_its_own_scope(events, config):
+    class Selector(Scripted):
+        def with_structured_output(self, schema, **options):
+            return self | (lambda _: {"tools": ["shelf"]})
+
+    selector = LLMToolSelectorMiddleware(model=Selector())
+    librarian(lambda: "found", middleware=[selector]).invoke(QUESTION, config)
+    assert scopes(events) == [("tool_selector", "librarian"), ("main", "librarian")] * 2
+
+
 def test_the_nearest_explicit_scope_wins(events, config):
     def look():
         with usage_context(scope="memory"):
@@ -185,12 +195,7 @@ class Telemetry:
 
 def test_events_become_one_trace_under_the_callers_span():
     otel = Telemetry()
-    agent, model = (
-        AgentRecorder(agent_id="app", sink=otel.sink),
-        make_model(
-            otel.sink,
-        ),
-    )
+    agent, model = AgentRecorder(agent_id="app", sink=otel.sink), make_model(otel.sink)
     response = {
         "type": "message",
         "model": "served",

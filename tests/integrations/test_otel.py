@@ -4,13 +4,16 @@ from datetime import datetime
 
 import pytest
 from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.sdk.logs import LoggerProvider
 from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-from agent_events import loads, parse
-from agent_events.otel import OtelSink
+from agent_events import AgentRecorder, loads, parse
+from agent_events.otel import OtelSink, OtelSpanSink
 from tests.samples import AGENT, NOON, UNKNOWN_USAGE, USAGE
 from tests.strategies import changed
 
@@ -98,3 +101,25 @@ def test_a_record_joins_the_current_trace(export):
     assert int.from_bytes(record.trace_id) == span.get_span_context().trace_id
     assert int.from_bytes(record.span_id) == span.get_span_context().span_id
     assert (record.event_name, record.severity_text) == ("agent_events.agent", "ERROR")
+
+
+def test_a_run_arrives_as_one_trace(server):
+    provider = TracerProvider()
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{server.url}/v1/traces")))
+    sink = OtelSpanSink(provider)
+    agent = AgentRecorder(agent_id="app", sink=sink)
+    with agent.task("Find a book"), agent.tool("shelf"):
+        sink(parse(USAGE))
+    provider.shutdown()
+
+    chat, shelf, task = (
+        span
+        for body in server.requests
+        for resource in ExportTraceServiceRequest.FromString(body).resource_spans
+        for scope in resource.scope_spans
+        for span in scope.spans
+    )
+    assert (task.name, shelf.name) == ("invoke_agent app", "execute_tool shelf")
+    assert (chat.parent_span_id, shelf.parent_span_id) == (shelf.span_id, task.span_id)
+    assert chat.trace_id == shelf.trace_id == task.trace_id
+    assert pairs(chat.attributes)["gen_ai.usage.input_tokens"] == 4100
