@@ -60,6 +60,8 @@ def read_rates(path: str | os.PathLike[str]) -> Rates:
             checked_rates(model, own)
     except OSError as error:
         raise ValueError(f"{path}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path}: not valid JSON: {error}") from None
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
     return rates

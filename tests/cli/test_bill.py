@@ -122,7 +122,8 @@ def test_a_mistake_is_an_error_and_never_an_empty_report(run, options, message):
         ('{"m": {"output_mtok": 1}}', "'m': input_mtok is required"),
         ('{"m": 1, "m": 2}', "'m' stands twice"),
         ("[]", "must be an object"),
-        ("{", "Expecting property name"),
+        ('{"m": 1}', "'m' must be an object"),
+        ("{", "not valid JSON: Expecting property name"),
     ],
 )
 def test_bad_rates_are_refused_with_their_place(run, text, message):

@@ -203,6 +203,27 @@ def test_text_after_the_last_totals_makes_a_cut_stream_unknown(make, events):
     assert [counts(event) for event in events] == [(700, 50, 500), UNKNOWN]
 
 
+def test_usage_in_an_error_response_is_not_billed(make, events):
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(500, json=wire.chat(CHAT)))
+    client = make(openai.OpenAI, http_client=httpx2.Client(transport=transport))
+    with pytest.raises(openai.InternalServerError):
+        client.chat.completions.create(**CHAT)
+    assert [counts(event) for event in events] == [UNKNOWN]
+
+
+def test_totals_are_seen_when_a_piece_ends_between_their_lines(make, events):
+    text, *_, totals = (json.dumps(chunk) for chunk in wire.chat_stream(STREAM))
+    pieces = [f"data: {text}\n\ndata: {totals.removesuffix('}')}\n", "data: }\n\n"]
+
+    def answer(request):
+        content = map(str.encode, pieces)
+        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=content)
+
+    client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    list(client.chat.completions.create(**STREAM))
+    assert [counts(event) for event in events] == [RIGHT]
+
+
 def test_an_unsupported_client_fails_at_once_by_name():
     with pytest.raises(TypeError, match=r"not httpx2\.Client"):
         instrument(httpx2.Client(), make_recorder())

@@ -196,6 +196,8 @@ def test_what_has_no_sure_price_is_none(model):
         event(inputs={"tier_reserved": 1000}),
         event("whisper-large-v3", "groq"),
         event(inputs={"cache_read": 1001}),
+        event("gpt-5", "azure", inputs={"tier_flex": 1000}),  # a reseller sets its own tiers
+        event("gemini-2.5-flash", "google", inputs={"cache_read": 200, "audio": 300}),
         event("gemini-2.5-flash", "google", inputs={"cache_read": 500, "audio": 600}),
     ]
     assert [cost(each) for each in unpriced] == [None] * len(unpriced)
@@ -218,5 +220,6 @@ def test_your_own_rates_come_first_and_are_exact():
     with localcontext(prec=2):
         assert cost(event(inputs={"cache_read": 333}), rates) == Decimal("0.0023673")
     assert cost(event(), {"gpt-5": {"input_mtok": 2}}) is None
+    assert cost(event(tokens=(1000, 0)), {"gpt-5": {"input_mtok": 2}}) == Decimal("0.002")
     with pytest.raises(ValueError, match="'gpt-5': 'input' is not one of input_mtok"):
         cost(event(), {"gpt-5": {"input": 2}})

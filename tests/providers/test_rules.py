@@ -89,6 +89,13 @@ CASES = {
         [start(), delta(input_tokens=0, cache_read_input_tokens=90, output_tokens=12)],
         (90, 12, {"cache_read": 90}),
     ),
+    "zero input beside an unchanged cache": (
+        [
+            start(cache_read_input_tokens=5),
+            delta(input_tokens=0, cache_read_input_tokens=5, output_tokens=12),
+        ],
+        (95, 12, {"cache_read": 5}),
+    ),
     "cache counts at the stop": (
         [
             start(),
@@ -117,6 +124,33 @@ CASES = {
         langchain()
         | {"response_metadata": {"token_usage": chat(prompt_cache_hit_tokens=7)["usage"]}},
         (90, 12, {"cache_read": 7}),
+    ),
+    "reasoning outside LangChain's output": (
+        langchain(total_tokens=107, output_token_details={"reasoning": 5}),
+        (90, 17, {"reasoning": 5}),
+    ),
+    "LangChain's cache writes by lifetime alone": (
+        langchain(input_token_details={"cache_creation": 0, "ephemeral_5m_input_tokens": 4}),
+        (90, 12, {"cache_creation": 4}),
+    ),
+    "LangChain's cache writes in full and in part": (
+        langchain(input_token_details={"cache_creation": 9, "ephemeral_5m_input_tokens": 4}),
+        (90, 12, {"cache_creation": 9}),
+    ),
+    "LangChain's tier": (
+        langchain() | {"response_metadata": {"service_tier": "flex"}},
+        tier("flex"),
+    ),
+    "a tier that only the first chunk names": (
+        [chunk(completion=1, total=91) | {"service_tier": "flex"}, chunk()],
+        tier("flex"),
+    ),
+    "a zero written as a float": (chat(completion=0.0, total=90), (90, 0, {})),
+    "Live's spoken answer": (
+        answered(
+            responseTokenCount=12, responseTokensDetails=[{"modality": "AUDIO", "tokenCount": 8}]
+        ),
+        (90, 12, {"audio": 8}),
     ),
     "LangChain's raw compaction": (langchain() | {"response_metadata": COMPACTED}, (990, 20, {})),
     "a falling input in LangChain": (
@@ -251,6 +285,7 @@ DECLINED = [
     ("given", "warning"),
     [
         (anthropic(iterations=DECLINED), "33 in and 44 out of 'big'"),
+        (anthropic(iterations=[DECLINED[0] | {"type": "advisor_message"}]), "33 in and 44 out"),
         (responses() | {"tool_usage": {"image_gen": IN_AND_OUT}}, "102 tokens of the image"),
         (chat(connector_tokens=55), "55 connector tokens"),
         ([live(3), live(12)], "93 tokens of earlier turns"),
@@ -261,3 +296,15 @@ def test_what_the_event_cannot_hold_or_explain_gets_one_warning(model, caplog, g
     assert outcome(recorded(model, given))[:2] == (90, 12)
     [message] = caplog.messages
     assert warning in message
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        chat(prompt_tokens_details={"cached_tokens": 90}),
+        anthropic(iterations=[DECLINED[0] | {"model": "small"}, DECLINED[1]]),
+    ],
+    ids=["a prompt that is all cached", "an iteration of the model that served"],
+)
+def test_what_is_in_order_gets_no_warning(model, caplog, given):
+    assert (outcome(model.record(given))[:2], caplog.messages) == ((90, 12), [])
