@@ -146,6 +146,14 @@ CASES = {
         tier("flex"),
     ),
     "a zero written as a float": (chat(completion=0.0, total=90), (90, 0, {})),
+    "Gemini's cached text": (
+        answered(
+            candidatesTokenCount=12,
+            cachedContentTokenCount=9,
+            cacheTokensDetails=[{"modality": "TEXT", "tokenCount": 9}],
+        ),
+        (90, 12, {"cache_read": 9}),
+    ),
     "Live's spoken answer": (
         answered(
             responseTokenCount=12, responseTokensDetails=[{"modality": "AUDIO", "tokenCount": 8}]
