@@ -122,6 +122,7 @@ def test_a_mistake_is_an_error_and_never_an_empty_report(run, options, message):
         ('{"m": {"output_mtok": 1}}', "'m': input_mtok is required"),
         ('{"m": 1, "m": 2}', "'m' stands twice"),
         ("[]", "must be an object"),
+        ('{"m": {"input_mtok": true}}', "'m': input_mtok must be a number"),
         ('{"m": 1}', "'m' must be an object"),
         ("{", "not valid JSON: Expecting property name"),
     ],

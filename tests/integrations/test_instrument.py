@@ -11,9 +11,10 @@ import openai
 import pytest
 from google import genai
 
-from agent_events import usage_context
+from agent_events import AgentRecorder, usage_context
 from agent_events.clients import instrument
 from tests.integrations import wire
+from tests.integrations.conftest import server_sent_event
 from tests.integrations.wire import MODEL_ID, RIGHT, UNKNOWN, counts
 from tests.samples import make_recorder
 
@@ -222,6 +223,54 @@ def test_totals_are_seen_when_a_piece_ends_between_their_lines(make, events):
     client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
     list(client.chat.completions.create(**STREAM))
     assert [counts(event) for event in events] == [RIGHT]
+
+
+def answering(make, cls, **response):
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, **response))
+    return make(cls, http_client=httpx2.Client(transport=transport))
+
+
+def test_the_model_of_a_form_is_the_alias(make, events):
+    usage = {"type": "tokens", "input_tokens": 700, "output_tokens": 60}
+    client = answering(make, openai.OpenAI, json={"text": "Tehanu", "usage": usage})
+    client.audio.transcriptions.create(file=b"RIFF", language="en", model="ears")
+    assert [(event.model_alias, event.input_tokens) for event in events] == [("ears", 700)]
+
+
+def test_a_fallback_amid_text_changes_the_model(make, events):
+    *opening, closing, stop = wire.message_stream(CLAUDE)
+    block = {"type": "fallback", "to": {"model": "small"}}
+    chunks = [*opening, {"type": "content_block_start", "content_block": block}, closing, stop]
+    client = answering(
+        make,
+        anthropic.Anthropic,
+        headers={"content-type": "text/event-stream"},
+        content=(server_sent_event(chunk).encode() for chunk in chunks),
+    )
+    with client.messages.with_streaming_response.create(**CLAUDE, stream=True) as response:
+        response.read()
+    assert [event.upstream_model_id for event in events] == ["small"]
+
+
+def test_a_call_inside_a_span_names_it_as_its_parent(make, events):
+    with AgentRecorder(agent_id="app").task("Find a book") as task:
+        make(openai.OpenAI).chat.completions.create(**CHAT)
+    assert [event.parent_run_id for event in events] == [task.event_id]
+
+
+def test_an_async_stream_that_is_closed_unread_is_unknown(make, events):
+    async def close_unread():
+        stream = await make(openai.AsyncOpenAI).chat.completions.create(**STREAM)
+        await stream.close()
+        assert [counts(event) for event in events] == [UNKNOWN]
+
+    asyncio.run(close_unread())
+
+
+def test_a_stream_that_is_dropped_unread_is_unknown(make, events):
+    make(openai.OpenAI).chat.completions.create(**STREAM)
+    gc.collect()
+    assert [counts(event) for event in events] == [UNKNOWN]
 
 
 def test_an_unsupported_client_fails_at_once_by_name():

@@ -223,3 +223,18 @@ def test_your_own_rates_come_first_and_are_exact():
     assert cost(event(tokens=(1000, 0)), {"gpt-5": {"input_mtok": 2}}) == Decimal("0.002")
     with pytest.raises(ValueError, match="'gpt-5': 'input' is not one of input_mtok"):
         cost(event(), {"gpt-5": {"input": 2}})
+
+
+def test_an_hours_cache_write_can_have_its_own_rate():
+    rates = {"gpt-5": {"input_mtok": 2, "output_mtok": 10, "cache_write_1h_mtok": 5}}
+    written = {"cache_creation": 300, "ephemeral_1h_input_tokens": 100}
+    assert cost(event(inputs=written), rates) == Decimal("0.0033")  # 900 at 2, 100 at 5, 100 at 10
+
+
+def test_a_fee_for_each_request_is_charged_once():
+    usage = genai_prices.Usage(input_tokens=1000, output_tokens=100)
+    expected = genai_prices.calc_price(
+        usage, "sonar", provider_id="perplexity", genai_request_timestamp=WHEN
+    )
+    assert expected.model_price.requests_kcount
+    assert cost(event("sonar", "perplexity")) == expected.total_price

@@ -2,11 +2,20 @@
 
 import pytest
 
-from tests.providers.test_formats import UNKNOWN, anthropic, chat, langchain, outcome
-from tests.providers.test_rules import IN_AND_OUT, delta, recorded, responses, start
+from tests.providers.test_formats import (
+    BEDROCK,
+    COHERE,
+    UNKNOWN,
+    anthropic,
+    chat,
+    langchain,
+    outcome,
+)
+from tests.providers.test_rules import IN_AND_OUT, answered, delta, recorded, responses, start
 
 UNENDED = {"type": "message_delta", "delta": {"stop_reason": None}, "usage": {"output_tokens": 12}}
 STOP = {"type": "message_stop"}
+GEMINI_END = {"candidates": [{"finishReason": "STOP"}]}
 PROMPT = {"promptTokenCount": 90}
 
 
@@ -31,12 +40,41 @@ STREAMS = {
         [piece() | {"usage": chat()["usage"]}, piece("stop")],
         (90, 12),
     ),
+    "chat, with a blank chunk after its end": (
+        [piece("stop") | {"usage": chat()["usage"]}, piece()],
+        (90, 12),
+    ),
+    "a whole chat with no finish reason": ([chat() | {"choices": [{"index": 0}]}], (90, 12)),
+    "the same, unlabelled": ([{"choices": [{"index": 0}], "usage": chat()["usage"]}], (90, 12)),
+    "a chunk that calls itself whole": ([piece() | chat()], None),
+    "an unlabelled chunk": ([piece() | chat() | {"object": None}], None),
+    "Gemini, with text after its totals": (
+        [
+            answered(None, candidatesTokenCount=3),
+            {"candidates": [{"finishReason": None}]},
+            GEMINI_END,
+        ],
+        None,
+    ),
     "Gemini, with only its prompt counted": ([{"usageMetadata": PROMPT}], None),
     "Gemini, with usage alone": (
         [{"usageMetadata": PROMPT | {"candidatesTokenCount": 12}}],
         (90, 12),
     ),
     "a Gemini embedding": ([{"embedding": {"values": [1]}, "usageMetadata": PROMPT}], (90, 0)),
+    "the last event of an image": (
+        [{"type": "image_generation.completed", "usage": IN_AND_OUT}],
+        (90, 12),
+    ),
+    "the last event of a transcript": (
+        [{"type": "transcript.text.done", "usage": IN_AND_OUT}],
+        (90, 12),
+    ),
+    "Cohere, a chat with no output count": (
+        [{"generation_id": "g", "meta": {"tokens": {"input_tokens": 90}}}],
+        None,
+    ),
+    "Ollama, an embedding": ([{"embeddings": [[1]], "prompt_eval_count": 90}], (90, 0)),
     "LangChain, cut": ([part()], None),
     "LangChain, run out": ([part(chunk_position="last")], (90, 12)),
 }
@@ -55,6 +93,10 @@ def test_counts_are_taken_only_when_final(model, name):
         (langchain() | {"response_metadata": {"headers": {"x-request-id": "http"}}}, "http"),
         (langchain() | {"response_metadata": {"ResponseMetadata": {"RequestId": "aws"}}}, "aws"),
         ({"custom_id": "1", "response": {"request_id": "line", "body": chat()}}, "line"),
+        ([{"ResponseMetadata": {"RequestId": "aws"}}, {"metadata": {"usage": BEDROCK}}], "aws"),
+        ({"response_id": "v1", "meta": COHERE}, "v1"),
+        ([piece() | {"x_groq": {"id": "groq"}}, piece("stop") | {"x_groq": chat()}], "groq"),
+        ([piece("stop") | {"id": "first"}, chat()], "first"),
         ({"_request_id": "sdk", "data": chat()}, "sdk"),
         (
             [
@@ -87,3 +129,15 @@ def test_an_unknown_call_is_logged_with_its_reason(model, caplog, given, reason)
     assert outcome(model.record(given)) == UNKNOWN
     [message] = caplog.messages
     assert reason in message
+
+
+def test_a_model_that_only_the_first_chunk_names_is_kept(model):
+    assert (
+        recorded(model, [piece("stop") | {"model": "served"}, chat()]).upstream_model_id == "served"
+    )
+
+
+def test_a_second_response_in_one_call_is_logged_with_the_counts_left_out(model, caplog):
+    event = recorded(model, [chat(prompt=77, total=89) | {"id": "a"}, chat() | {"id": "b"}])
+    [message] = caplog.messages
+    assert (event.input_tokens, "'input_tokens': 77" in message) == (90, True)

@@ -146,6 +146,31 @@ CASES = {
         tier("flex"),
     ),
     "a zero written as a float": (chat(completion=0.0, total=90), (90, 0, {})),
+    "details under the singular names": (
+        chat(
+            prompt_token_details={"cached_tokens": 7},
+            completion_token_details={"reasoning_tokens": 5},
+        ),
+        (90, 12, {"cache_read": 7, "reasoning": 5}),
+    ),
+    "a count that is a boolean": (chat(completion=False), None),
+    "thoughts that are the whole answer": (
+        answered(candidatesTokenCount=5, thoughtsTokenCount=5, totalTokenCount=95),
+        (90, 5, {"reasoning": 5}),
+    ),
+    "a total too small to hold the reasoning": (
+        chat(completion=6, total=91, completion_tokens_details={"reasoning_tokens": 5}),
+        (90, 6, {"reasoning": 5}),
+    ),
+    "an image with its own output details": (
+        {
+            "created": 1,
+            "data": [],
+            "usage": IN_AND_OUT | {"output_tokens_details": {"image_tokens": 8}},
+        },
+        (90, 12, {"image": 8}),
+    ),
+    "a tier that is no name": (chat() | {"service_tier": "a\ntier"}, (90, 12, {})),
     "Gemini's cached text": (
         answered(
             candidatesTokenCount=12,
@@ -296,6 +321,7 @@ DECLINED = [
         (anthropic(iterations=[DECLINED[0] | {"type": "advisor_message"}]), "33 in and 44 out"),
         (responses() | {"tool_usage": {"image_gen": IN_AND_OUT}}, "102 tokens of the image"),
         (chat(connector_tokens=55), "55 connector tokens"),
+        ([live(3), live(4), live(12)], "187 tokens of earlier turns"),
         ([live(3), live(12)], "93 tokens of earlier turns"),
         (chat(prompt_tokens_details={"cached_tokens": 91}), "cache_read detail, 91, is more than"),
     ],
@@ -311,8 +337,13 @@ def test_what_the_event_cannot_hold_or_explain_gets_one_warning(model, caplog, g
     [
         chat(prompt_tokens_details={"cached_tokens": 90}),
         anthropic(iterations=[DECLINED[0] | {"model": "small"}, DECLINED[1]]),
+        [live(12), live(12)],
     ],
-    ids=["a prompt that is all cached", "an iteration of the model that served"],
+    ids=[
+        "a prompt that is all cached",
+        "an iteration of the model that served",
+        "a turn told twice",
+    ],
 )
 def test_what_is_in_order_gets_no_warning(model, caplog, given):
-    assert (outcome(model.record(given))[:2], caplog.messages) == ((90, 12), [])
+    assert (outcome(recorded(model, given))[:2], caplog.messages) == ((90, 12), [])
