@@ -321,7 +321,7 @@ DECLINED = [
         (anthropic(iterations=[DECLINED[0] | {"type": "advisor_message"}]), "33 in and 44 out"),
         (responses() | {"tool_usage": {"image_gen": IN_AND_OUT}}, "102 tokens of the image"),
         (chat(connector_tokens=55), "55 connector tokens"),
-        ([live(3), live(4), live(12)], "187 tokens of earlier turns"),
+        ([live(3), live(4), live(12)], "hold 187 tokens of earlier turns"),
         ([live(3), live(12)], "93 tokens of earlier turns"),
         (chat(prompt_tokens_details={"cached_tokens": 91}), "cache_read detail, 91, is more than"),
     ],
