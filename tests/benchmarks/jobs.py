@@ -52,16 +52,11 @@ def emit_job(stock):
     own = COUNTS | {name: fields[name] for name in _OWN_FIELDS}
     fields |= COUNTS  # plain dicts, as an application has them
 
-    def new(template, now):
-        call_id = clock.new_id()
-        ids = {"model_call_id": call_id, "event_id": f"eu-1:{call_id}"}
-        return {**template, **ids, "observed_at": now, "completed_at": now}
-
     return {
         "sdk": lambda: dumps(model.confirmed(**own)),
-        STOCK: lambda: stock(**new(fields, clock.now())).model_dump_json(),
-        "msgspec": lambda: encode(msgspec.convert(new(fields, clock.now()), struct)),
-        "unchecked dict, json.dumps": lambda: json.dumps(new(USAGE, clock.now().isoformat())),
+        STOCK: lambda: stock(**_new_call(fields, clock.now())).model_dump_json(),
+        "msgspec": lambda: encode(msgspec.convert(_new_call(fields, clock.now()), struct)),
+        "unchecked dict, json.dumps": lambda: json.dumps(_new_call(USAGE, clock.now().isoformat())),
     }
 
 
@@ -117,15 +112,10 @@ def recording_jobs(stock, folder, cleanup):
     sink = cleanup.enter_context(JsonlSink(folder / "sink.jsonl"))
     plain_file = cleanup.enter_context((folder / "plain.jsonl").open("ab", buffering=0))
 
-    def construct_stock():
-        call_id, now = clock.new_id(), clock.now()
-        own = {"model_call_id": call_id, "event_id": f"eu-1:{call_id}"}
-        return stock(**{**fields, **own, "observed_at": now, "completed_at": now})
-
     return {
         "record(response)": {
             "sdk": partial(model.record, _RESPONSE),
-            f"{STOCK}, counts given": construct_stock,
+            f"{STOCK}, counts given": lambda: stock(**_new_call(fields, clock.now())),
         },
         "Observe a streamed chunk": {
             "sdk": partial(call.observe, _CHUNK),
@@ -163,6 +153,12 @@ def log_jobs(stock, folder):
         "validate, each event": {"sdk": partial(command, "validate"), **peer},
         "summary, each event": {"sdk": partial(command, "summary", "--by", "turn_id"), **peer},
     }
+
+
+def _new_call(template, now):
+    call_id = clock.new_id()
+    ids = {"model_call_id": call_id, "event_id": f"eu-1:{call_id}"}
+    return {**template, **ids, "observed_at": now, "completed_at": now}
 
 
 def _load_job(stock, document):

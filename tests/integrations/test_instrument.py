@@ -39,6 +39,15 @@ def make(server, events):
     return make
 
 
+def answering(answer):
+    """An HTTP client for the answers that the loopback server cannot give."""
+    return httpx2.Client(transport=httpx2.MockTransport(answer))
+
+
+def streamed(pieces):
+    return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=pieces)
+
+
 def within(manager, use):
     with manager as entered:
         return use(entered)
@@ -178,12 +187,8 @@ def test_a_stream_may_be_cut_at_any_byte(make, events, line_end):
     body = (
         "".join(f": note\ndata: {chunk}\n\n" for chunk in chunks).replace("\n", line_end).encode()
     )
-
-    def answer(request):
-        pieces = (bytes([byte]) for byte in body)
-        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=pieces)
-
-    client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    pieces = (bytes([byte]) for byte in body)
+    client = make(openai.OpenAI, http_client=answering(lambda _: streamed(pieces)))
     with client.chat.completions.with_streaming_response.create(**STREAM) as response:
         assert b"".join(response.iter_bytes()) == body
     assert [counts(event) for event in events] == [RIGHT]
@@ -195,18 +200,17 @@ def test_text_after_the_last_totals_makes_a_cut_stream_unknown(make, events):
 
     def answer(request):
         chunks = [text] * 3 + [totals] + [text] * (b"more" in request.content)
-        pieces = (f"data: {json.dumps(chunk)}\n\n".encode() for chunk in chunks)
-        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=pieces)
+        return streamed(server_sent_event(chunk).encode() for chunk in chunks)
 
-    client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    client = make(openai.OpenAI, http_client=answering(answer))
     for model in ("done", "more"):
         list(client.chat.completions.create(**STREAM | {"model": model}))
     assert [counts(event) for event in events] == [(700, 50, 500), UNKNOWN]
 
 
 def test_usage_in_an_error_response_is_not_billed(make, events):
-    transport = httpx2.MockTransport(lambda _: httpx2.Response(500, json=wire.chat(CHAT)))
-    client = make(openai.OpenAI, http_client=httpx2.Client(transport=transport))
+    failure = httpx2.Response(500, json=wire.chat(CHAT))
+    client = make(openai.OpenAI, http_client=answering(lambda _: failure))
     with pytest.raises(openai.InternalServerError):
         client.chat.completions.create(**CHAT)
     assert [counts(event) for event in events] == [UNKNOWN]
@@ -215,24 +219,15 @@ def test_usage_in_an_error_response_is_not_billed(make, events):
 def test_totals_are_seen_when_a_piece_ends_between_their_lines(make, events):
     text, *_, totals = (json.dumps(chunk) for chunk in wire.chat_stream(STREAM))
     pieces = [f"data: {text}\n\ndata: {totals.removesuffix('}')}\n", "data: }\n\n"]
-
-    def answer(request):
-        content = map(str.encode, pieces)
-        return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=content)
-
-    client = make(openai.OpenAI, http_client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    client = make(openai.OpenAI, http_client=answering(lambda _: streamed(map(str.encode, pieces))))
     list(client.chat.completions.create(**STREAM))
     assert [counts(event) for event in events] == [RIGHT]
 
 
-def answering(make, cls, **response):
-    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, **response))
-    return make(cls, http_client=httpx2.Client(transport=transport))
-
-
 def test_the_model_of_a_form_is_the_alias(make, events):
     usage = {"type": "tokens", "input_tokens": 700, "output_tokens": 60}
-    client = answering(make, openai.OpenAI, json={"text": "Tehanu", "usage": usage})
+    transcript = httpx2.Response(200, json={"text": "Tehanu", "usage": usage})
+    client = make(openai.OpenAI, http_client=answering(lambda _: transcript))
     client.audio.transcriptions.create(file=b"RIFF", language="en", model="ears")
     assert [(event.model_alias, event.input_tokens) for event in events] == [("ears", 700)]
 
@@ -241,12 +236,8 @@ def test_a_fallback_amid_text_changes_the_model(make, events):
     *opening, closing, stop = wire.message_stream(CLAUDE)
     block = {"type": "fallback", "to": {"model": "small"}}
     chunks = [*opening, {"type": "content_block_start", "content_block": block}, closing, stop]
-    client = answering(
-        make,
-        anthropic.Anthropic,
-        headers={"content-type": "text/event-stream"},
-        content=(server_sent_event(chunk).encode() for chunk in chunks),
-    )
+    pieces = (server_sent_event(chunk).encode() for chunk in chunks)
+    client = make(anthropic.Anthropic, http_client=answering(lambda _: streamed(pieces)))
     with client.messages.with_streaming_response.create(**CLAUDE, stream=True) as response:
         response.read()
     assert [event.upstream_model_id for event in events] == ["small"]
