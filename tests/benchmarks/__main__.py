@@ -38,7 +38,7 @@ FLOORS = {
     ("LangChain handler, one call", "invoke of a fake model"): 2.5,
     ("validate, each event", f"{STOCK}, only loading"): 0.6,
     ("summary, each event", f"{STOCK}, only loading"): 0.4,
-    ("Import", STOCK): 0.9,
+    ("Import", STOCK): 1.0,
     ("Generate, a command each", "stock"): 0.5,
 }
 MOST_SECONDS_FOR_DIFF = 5
