@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agent_events.recording.flushing import unfinished
 from tests.samples import make_model
 
 settings.register_profile(
@@ -18,7 +19,28 @@ settings.load_profile("seeded")
 # No test may report to a tracing service, whatever the developer's environment says.
 for prefix in ("LANGSMITH", "LANGCHAIN"):
     os.environ[f"{prefix}_TRACING"] = os.environ[f"{prefix}_TRACING_V2"] = "false"
+os.environ |= {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # or importing it fetches a price list
+    "LITELLM_MODE": "PRODUCTION",  # or it reads a .env file
+    "MISTRAL_SDK_TELEMETRY": "false",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+}
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
+
+
+@pytest.fixture(autouse=True)
+def no_call_stays_open():
+    """Or a later test's `flush` would end it."""
+    yield
+    unfinished.clear()
+
+
+@pytest.fixture
+def warnings(caplog):
+    """A function that gives the messages which the SDK has logged."""
+    return lambda: [each.getMessage() for each in caplog.records if each.name == "agent_events"]
 
 
 @pytest.fixture

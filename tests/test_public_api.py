@@ -12,8 +12,12 @@ import pytest
 import agent_events
 import agent_events.clients
 import agent_events.langchain
+import agent_events.litellm
+import agent_events.openai_agents
 import agent_events.otel
 import agent_events.prices
+import agent_events.pydantic_ai
+import agent_events.tables
 import agent_events.testing
 import agent_events.totals
 from tests.samples import PROJECT
@@ -23,6 +27,7 @@ HAND_WRITTEN = {
     *("AnyUsageEvent", "AnyAgentEvent"),
     *("JsonlSink", "read_events", "Sink"),
     *("UsageRecorder", "ModelRecorder", "Call", "usage_context", "UsageFields"),
+    *("keep_context", "flush"),
     *("AgentRecorder", "TaskSpan", "ToolSpan", "LlmSpan"),
 }
 RELEASED_MODELS = {
@@ -39,10 +44,7 @@ FrozenJsonValue FrozenMap FrozenNonObject Integer JsonObject JsonValue Model Non
 Nothing Number Omittable OmittableOrNull OpenModel Positional Rule Tagged TaggedUnion UtcDateTime
 WholeNumber
 """
-RELEASED_PATHS = """
-base.OpenModel containers.FrozenMap containers.JsonValue events.Event keys.OptionalKey
-limits.MAX_EVENT_BYTES rules.Rule scalars.DateTime unions.TaggedUnion usage.UsageStatus
-"""
+RELEASED_PATHS = "containers.FrozenMap events.Event usage.UsageStatus agent.AgentEvent"
 PARAMETERS = {
     "dumps": "event",
     "loads": "data *kind",
@@ -60,7 +62,7 @@ PARAMETERS = {
     "ModelRecorder.record": "self response fields",
     "ModelRecorder.call": "self fields",
     "Call.observe": "self response",
-    "AgentRecorder": "*sink *on_error *capture_tool_data fields",
+    "AgentRecorder": "*sink *on_error *capture_tool_data *redact fields",
     "AgentRecorder.emit": "self event_type *parent fields",
     "AgentRecorder.task": "self description *parent fields",
     "AgentRecorder.tool": "self name *arguments *parent fields",
@@ -72,6 +74,12 @@ PARAMETERS = {
     "prices.cost": "event rates",
     "totals.summarize": "logs *by *since *until *where *top *cost *rates *on_invalid *on_conflict",
     "clients.instrument": "client recorder fields",
+    "keep_context": "work",
+    "flush": "",
+    "tables.read_table": "log rates *on_invalid",
+    "litellm.UsageLogger": "recorder",
+    "pydantic_ai.UsageCapability": "recorder *agent",
+    "openai_agents.UsageProcessor": "recorder *agent",
     "otel.OtelSpanSink": "tracer_provider meter_provider",
     "otel.OtelSink": "logger_provider",
 }
@@ -89,6 +97,10 @@ def test_the_public_names_are_pinned():
     assert agent_events.prices.__all__ == ["DATA_VERSION", "ModelRates", "Rates", "cost"]
     assert agent_events.totals.__all__ == ["Group", "Summary", "Totals", "summarize"]
     assert agent_events.otel.__all__ == ["OtelSink", "OtelSpanSink"]
+    assert agent_events.tables.__all__ == ["read_table"]
+    assert agent_events.litellm.__all__ == ["UsageLogger"]
+    assert agent_events.pydantic_ai.__all__ == ["UsageCapability"]
+    assert agent_events.openai_agents.__all__ == ["UsageProcessor"]
     assert agent_events.clients.__all__ == ["instrument"]
     assert agent_events.testing.__all__ == [
         "agent_event",
@@ -144,6 +156,11 @@ def command(line):
         ("codegen", "rstr", command("diff a b")),
         ("langchain", "langchain_core", "import agent_events.langchain"),
         ("prices", "genai_prices", "import agent_events.prices"),
+        ("tables", "pyarrow", command("export - --out a.csv")),
+        ("tables", "pyarrow", "import agent_events.tables"),
+        ("litellm", "litellm", "import agent_events.litellm"),
+        ("pydantic-ai", "pydantic_ai", "import agent_events.pydantic_ai"),
+        ("openai-agents", "agents", "import agent_events.openai_agents"),
         ("otel", "opentelemetry", "import agent_events.otel"),
     ],
 )

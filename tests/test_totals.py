@@ -1,7 +1,7 @@
 """`summarize`, for what the command's own tests do not reach."""
 
 from datetime import datetime
-from decimal import Decimal
+from decimal import Decimal, localcontext
 
 import pytest
 
@@ -54,3 +54,10 @@ def test_mistakes_raise_even_with_no_event_to_meet_them():
         summarize([{}])
     with pytest.raises(ValueError, match="'m': input_mtok is required"):
         summarize([], rates={"m": {}})
+
+
+def test_a_cost_stays_exact_under_a_low_decimal_precision():
+    events = [testing.usage_event(input_tokens=123_457, output_tokens=0) for _ in range(3)]
+    with localcontext(prec=2):
+        summary = summarize(events, by=["scope"], rates={"test-model": {"input_mtok": 1.234567}})
+    assert summary.groups[0].totals.cost_usd == Decimal("0.457247814357")

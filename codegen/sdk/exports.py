@@ -10,25 +10,8 @@ from ..pipeline import Compiled
 MODELS = "agent_events.models"
 _EXACT = "agent_events.exact"
 
-MOVED = {
-    "base": {
-        f"{_EXACT}.base": "EXACT ClosedModel Model OpenModel wire_items",
-        f"{_EXACT}.building": "BuiltOnFirstUse",
-    },
-    "containers": {
-        f"{_EXACT}.containers": "EMPTY_MAP Frozen FrozenMap",
-        f"{_EXACT}.values": "JSON_VALUE_SCHEMA FrozenJsonObject FrozenJsonValue JsonObject JsonValue",
-    },
-    "keys": {f"{_EXACT}.keys": "Key Layout OptionalKey"},
-    "limits": {"agent_events.limits": "MAX_EVENT_BYTES", f"{_EXACT}.values": "MAX_VALUE_DEPTH"},
-    "rules": {f"{_EXACT}.rules": "RULE_ERROR Explain Rule"},
-    "scalars": {
-        f"{_EXACT}.scalars": "ExactLiteral FiniteNumber Integer Number Scalar WholeNumber first_match",
-        f"{_EXACT}.times": "DateTime Timestamp UtcDateTime",
-    },
-    "unions": {f"{_EXACT}.unions": "Tagged TaggedUnion"},
-}
-"""Released modules of `models`, which programs and pickles name, and where their names now are."""
+MOVED = {"containers": {f"{_EXACT}.containers": "FrozenMap"}}
+"""Modules of `models` that the first release's pickles name, and where their names now are."""
 
 
 def forwarder(names_by_module: Mapping[str, str]) -> str:

@@ -72,7 +72,7 @@ USAGE = KindSettings(
             "RecorderKeywords",
             "Fields that `UsageRecorder` takes.",
             ("UsageEvent",),
-            require=_DEPLOYMENT,
+            require=("deployment_id",),
             omit=(*_PER_CALL, *_DELIVERY),
         ),
         KeywordSet(
@@ -146,7 +146,7 @@ AGENT = KindSettings(
             "Fields that `AgentRecorder` takes.",
             ("AgentEvent",),
             require=("agent_id",),
-            omit=(*_PER_STEP, *_DELIVERY, "capture_tool_data"),
+            omit=(*_PER_STEP, *_DELIVERY, "capture_tool_data", "redact"),
         ),
         KeywordSet(
             "EmitKeywords",

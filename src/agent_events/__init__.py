@@ -26,6 +26,8 @@ if TYPE_CHECKING:
         ToolSpan as ToolSpan,
         UsageFields as UsageFields,
         UsageRecorder as UsageRecorder,
+        flush as flush,
+        keep_context as keep_context,
         usage_context as usage_context,
     )
 else:
@@ -58,6 +60,8 @@ else:
         "UsageFields",
         "UsageRecorder",
         "dumps",
+        "flush",
+        "keep_context",
         "loads",
         "parse",
         "read_events",

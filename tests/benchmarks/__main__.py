@@ -44,6 +44,10 @@ FLOORS = {
 MOST_SECONDS_FOR_DIFF = 5
 MOST_SECONDS_FOR_TABLE = 2
 MOST_TIMES_FOR_COST = 3
+LEAST_GAIN_OF_TWO_JOBS = 1.5
+MOST_TIMES_FOR_EXPORT = 1.6
+MOST_MEGABYTES_FOR_EXPORT = 700
+MOST_MEGABYTES_FOR_SUMMARY = 103
 
 
 def best_of(rounds, jobs, measure):
@@ -68,14 +72,45 @@ def spelt(microseconds):
     return f"{microseconds:.0f} µs" if microseconds < 10_000 else f"{microseconds / 1000:.0f} ms"
 
 
+def large_logs(folder, events):
+    """Print the long jobs, and return those that miss their limits."""
+    runs = {}
+    print(
+        f"\n| Job on {events:,} events | Seconds | CPU seconds | Peak MB |",
+        "| --- " * 4 + "|",
+        sep="\n",
+    )
+    for job, run in long_runs(folder, events):
+        print(
+            f"| {job} | {run.seconds:.1f} | {run.cpu_seconds:.1f} | {run.megabytes:.0f} |",
+            flush=True,
+        )
+        runs[job] = run
+    summary, priced, export = runs["summary"], runs["summary --cost"], runs["export --cost"]
+    holds = {
+        "summary --cost": priced.seconds <= MOST_TIMES_FOR_COST * summary.seconds,
+        "two jobs": summary.seconds >= LEAST_GAIN_OF_TWO_JOBS * runs["summary --jobs 2"].seconds,
+        "the time of export": export.cpu_seconds <= MOST_TIMES_FOR_EXPORT * priced.cpu_seconds,
+        "the memory of export": export.megabytes <= MOST_MEGABYTES_FOR_EXPORT,
+        "the memory of summary": events > 1_000_000
+        or summary.megabytes <= MOST_MEGABYTES_FOR_SUMMARY,
+    }
+    return [name for name, is_within in holds.items() if not is_within]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--schemas", type=Path, default=PROJECT / "schemas", help="the folder to generate from"
     )
-    schemas = parser.parse_args().schemas
+    parser.add_argument(
+        "--events", type=int, help="time only the jobs on a log of this many events"
+    )
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, ExitStack() as cleanup:
-        folder = Path(name)
+        folder, schemas = Path(name), arguments.schemas
+        if arguments.events:
+            return verdict(large_logs(folder, arguments.events))
         usage, agent = stock_model("usage", folder), stock_model("agent", folder)
         small = usage_jobs(usage) | agent_jobs(agent) | recording_jobs(usage, folder, cleanup)
         best = best_of(200, small, partial(cpu_microseconds, calls=100))
@@ -112,15 +147,12 @@ def main():
         if seconds > MOST_SECONDS_FOR_TABLE:
             below.append("the table")
 
-        taken = {}
-        print("\n| Job | Events | Seconds | Peak MB |", "| --- " * 4 + "|", sep="\n", flush=True)
-        for events in (100_000, 1_000_000):
-            for job, seconds, megabytes in long_runs(folder, events):
-                print(f"| {job} | {events:,} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
-                taken[job] = seconds
-        if taken["summary --cost"] > MOST_TIMES_FOR_COST * taken["summary"]:
-            below.append("summary --cost")
+        below += large_logs(folder, 1_000_000)
 
+    return verdict(below)
+
+
+def verdict(below):
     print(f"\nBelow the floor: {'; '.join(below)}" if below else "\nEvery floor holds.")
     return 1 if below else 0
 

@@ -8,6 +8,7 @@ import sys
 from contextlib import redirect_stdout
 from time import perf_counter
 from timeit import timeit
+from typing import NamedTuple
 
 from agent_events import parse
 from agent_events.cli.summary_formats import Report, write_table
@@ -50,18 +51,32 @@ def start_up_jobs(folder):
     }
 
 
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    """The peak of the largest process."""
+
+
 def long_runs(folder, events):
-    """Yield the name, seconds and peak MB of each long job on this many events."""
+    """Yield the name and the measurements of each long job on this many events."""
     log = folder / f"{events}.jsonl"
     emit = f"import agent_events\nsink = agent_events.JsonlSink({json.dumps(str(log))}){_BIND}"
-    emit += f"for _ in range({events}): model.confirmed(**{COUNTS}, upstream_model_id='claude-sonnet-4-5')"
-    yield "emit to a file", *_run("-c", emit)
-    yield "validate", *_run("-m", "agent_events.cli", "validate", log)
-    yield "summary", *_run("-m", "agent_events.cli", "summary", log, "--by", "model_alias")
-    yield (
-        "summary --cost",
-        *_run("-m", "agent_events.cli", "summary", log, "--by", "model_alias", "--cost"),
-    )
+    emit += f"for n in range({events}): model.confirmed(**{COUNTS}, "
+    emit += "upstream_model_id='claude-sonnet-4-5', provider_request_id=f'req_{n}')"
+    yield "emit to a file", _run("-c", emit)
+    summary, export = "summary --by model_alias", f"export --out {folder / 'calls.parquet'}"
+    commands = {
+        "validate": "validate",
+        "summary": summary,
+        "summary --jobs 2": f"{summary} --jobs 2",
+        "summary --cost": f"{summary} --cost",
+        "summary --cost --jobs 2": f"{summary} --cost --jobs 2",
+        "export --cost": f"{export} --cost",
+        "export --cost --jobs 2": f"{export} --cost --jobs 2",
+    }
+    for name, command in commands.items():
+        yield name, _run("-m", "agent_events.cli", *command.split(), log)
     log.unlink()
 
 
@@ -77,12 +92,12 @@ def _run(*arguments):
     report = (
         "import resource, subprocess, sys\n"
         "subprocess.run(sys.argv[1:], check=True, capture_output=True)\n"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
     )
     start = perf_counter()
-    peak = int(
-        subprocess.check_output(
-            [sys.executable, "-c", report, sys.executable, *map(os.fspath, arguments)]
-        )
+    command = [sys.executable, "-c", report, sys.executable, *map(os.fspath, arguments)]
+    cpu_seconds, peak = map(float, subprocess.check_output(command).split())
+    return Run(
+        perf_counter() - start, cpu_seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
     )
-    return perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)

@@ -81,3 +81,38 @@ def test_different_events_of_one_request_get_a_warning(run):
     other = USAGE | {"event_id": "2"}
     assert "1 event with the provider_request_id of another" in run("summary", USAGE, other).err
     assert not run("summary", USAGE, other | {"provider_request_id": "another"}).err
+
+
+def test_outcomes_group_and_select_and_a_partial_count_is_in_no_total(run):
+    cut = {"event_id": "cut", "input_token_details": {"outcome_cut_short": 1, "partial": 900}}
+    log = USAGE, UNKNOWN_USAGE | cut, UNKNOWN_USAGE | {"event_id": "from an older log"}
+    rows = json.loads(run("summary --by outcome --format json", *log).out)
+    assert {row["outcome"]: row["input_tokens"] for row in rows} == {
+        "confirmed": 4100,
+        "cut_short": None,
+        "unreported": None,
+    }
+    assert (
+        json.loads(run("summary --where outcome=cut_short --format json", *log).out)[0]["calls"]
+        == 1
+    )
+    assert "one of confirmed, refused" in run("summary --where outcome=failed", *log).err
+
+
+@pytest.mark.parametrize(("since", "calls"), [("+13:00", 1), ("-13:00", 0), ("-0100", 1), ("Z", 1)])
+def test_a_date_with_an_offset_is_midnight_there(run, since, calls):
+    result = run(f"summary --since 2026-05-17{since} --format json", USAGE)
+    assert json.loads(result.out)[0]["calls"] == calls
+
+
+def test_a_folder_gives_rotated_and_linked_logs_once(run, tmp_path):
+    logs, elsewhere = tmp_path / "logs", tmp_path / "elsewhere"
+    logs.mkdir(), elsewhere.mkdir()
+    (logs / "a.json.1").write_text(json.dumps([USAGE | {"event_id": "array"}], indent=2))
+    (logs / "a.json-2026").write_text(json.dumps(USAGE | {"event_id": "lines"}) + "\n")
+    (elsewhere / "b.jsonl").write_text(json.dumps(USAGE | {"event_id": "linked"}))
+    for name, target in {"host": elsewhere, "loop": logs, "b.jsonl": elsewhere / "b.jsonl"}.items():
+        (logs / name).symlink_to(target)
+    assert run("validate logs").out == "3 valid events, 0 invalid\n"
+    (logs / "unmounted").symlink_to("nowhere")
+    assert run("validate logs").status == 2

@@ -26,6 +26,8 @@ class Provider(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
         self.server.requests.append(body)
+        if self.server.script:
+            return self.answer(*self.server.script.pop(0))
         if self.path.endswith(("/logs", "/traces")):
             return self.answer(200, "application/x-protobuf", [])
         request = json.loads(body)
@@ -48,12 +50,14 @@ class Provider(BaseHTTPRequestHandler):
     def do_GET(self):
         self.answer(200, "application/json", [json.dumps(wire.response({}))])
 
-    def answer(self, status, content_type, pieces):
+    def answer(self, status, content_type, pieces, headers=()):
         self.send_response(status)
+        for name, value in dict(headers).items():
+            self.send_header(name, value)
         self.send_header("content-type", content_type)
         self.send_header("x-request-id", "req_http")
         self.send_header("request-id", "req_http")
-        body = "".join(pieces).encode()
+        body = pieces if isinstance(pieces, bytes) else "".join(pieces).encode()
         if self.headers["x-compress"]:
             self.send_header("content-encoding", "gzip")
             body = gzip.compress(body)
@@ -69,12 +73,23 @@ def server_sent_event(chunk):
     return f"{name}data: {json.dumps(chunk)}\n\n"
 
 
+def as_json(document, status=200, **headers):
+    """An answer for `server.script`."""
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    return status, "application/json", [json.dumps(document)], named
+
+
+def as_stream(chunks, content_type="text/event-stream"):
+    return 200, content_type, [*map(server_sent_event, chunks)]
+
+
 @pytest.fixture
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.options = {"base_url": server.url, "api_key": "unused", "max_retries": 0}
         server.requests = []
+        server.script = []  # answers that are given first, whatever is asked
         server.is_hanging, server.is_done = threading.Event(), threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.005]).start()
         yield server

@@ -93,7 +93,7 @@ def test_a_run_is_a_task_with_its_calls_tools_and_manual_spans(events, agent, co
     assert outline(events) == [{"librarian": ["llm", {"shelf": [{"dust": ["llm"]}]}, "llm"]}]
     requests = [e.event_id for e in events if e.event_type == "LLM_REQUEST"]
     assert requests == [e.model_call_id for e in events if isinstance(e, UsageEvent)]
-    assert Trace(events).roots[0].usage == (30, 6, 0)
+    assert Trace(events).roots[0].usage[:3] == (30, 6, 0)
     assert agent.emit("GENERAL").parent_event_id is None
 
 

@@ -5,6 +5,7 @@ import gc
 import json
 from contextlib import suppress
 
+import aiohttp
 import anthropic
 import httpx2
 import openai
@@ -265,8 +266,22 @@ def test_a_stream_that_is_dropped_unread_is_unknown(make, events):
 
 
 def test_an_unsupported_client_fails_at_once_by_name():
-    with pytest.raises(TypeError, match=r"not httpx2\.Client"):
-        instrument(httpx2.Client(), make_recorder())
-    bedrock = anthropic.AnthropicBedrock(aws_region="eu-west-1", api_key="unused")
-    with pytest.raises(TypeError, match="AnthropicBedrock streams in a format"):
-        instrument(bedrock, make_recorder())
+    with pytest.raises(TypeError, match=r"not builtins\.object"):
+        instrument(object(), make_recorder())
+
+
+def test_a_release_without_the_hooked_attribute_is_refused(server):
+    client = openai.OpenAI(**server.options)
+    del client._client
+    with pytest.raises(TypeError, match=r"openai\.OpenAI lacks what instrument needs"):
+        instrument(client, make_recorder())
+
+
+def test_googles_own_aiohttp_session_is_refused(server):
+    async def attempt():
+        async with aiohttp.ClientSession() as session:
+            options = {"base_url": server.url, "aiohttp_client": session}
+            with pytest.raises(TypeError, match="aiohttp_client"):
+                instrument(genai.Client(api_key="unused", http_options=options), make_recorder())
+
+    asyncio.run(attempt())

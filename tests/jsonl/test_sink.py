@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agent_events import JsonlSink, dumps, parse, read_events
-from agent_events.limits import MAX_EVENT_BYTES
+from agent_events.jsonl.records import MAX_EVENT_BYTES
 from tests.samples import AGENT, PROJECT, USAGE, make_model
 
 EVENT = parse(USAGE)

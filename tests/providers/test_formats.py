@@ -28,10 +28,11 @@ def langchain(**more):
 def outcome(event):
     """Input, output, the provider's total, and the details."""
     details = {**event.input_token_details, **event.output_token_details}
-    details = {key: count for key, count in details.items() if count}
+    details = {key: count for key, count in details.items() if count and key not in CUT}
     return event.input_tokens, event.output_tokens, event.provider_total_tokens, details
 
 
+CUT = ("outcome_cut_short", "partial")
 UNKNOWN = (None, None, None, {})
 IN_AND_OUT = {"input_tokens": 90, "output_tokens": 12}
 BEDROCK = {"inputTokens": 50, "cacheReadInputTokens": 33, "cacheWriteInputTokens": 7}

@@ -9,7 +9,7 @@ from hypothesis import given, strategies as st
 from pydantic import BaseModel, SecretStr
 
 from agent_events import AgentRecorder, dumps, loads
-from agent_events.limits import MAX_EVENT_BYTES
+from agent_events.jsonl.records import MAX_EVENT_BYTES
 from agent_events.recording.capture import capture
 
 

@@ -7,11 +7,10 @@ from typing import Annotated
 
 import pytest
 from hypothesis import given, settings, strategies as st
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from agent_events import ConfirmedUsageEvent, UnknownUsageEvent, dumps, parse
-from agent_events.exact.rules import Rule
-from agent_events.models.keys import OptionalKey
+from agent_events.exact import Omittable, OmittableOrNull, Rule
 from agent_events.models.usage_keywords import ConfirmedKeywords, ModelKeywords
 from agent_events.recording.template import EventTemplate
 from tests.samples import USAGE, is_schema_valid, make_recorder
@@ -54,8 +53,8 @@ def test_a_template_gives_what_the_constructor_gives(first, second, data):
 class WithOptionalFields(ConfirmedUsageEvent):
     """As a schema edit would make it."""
 
-    zone: Annotated[str | None, OptionalKey("zone")] = None
-    cost_centre: Annotated[str | None, OptionalKey("costCentre", nullable=True)] = None
+    zone: Omittable[str] = None
+    cost_centre: Annotated[OmittableOrNull[str], Field(alias="costCentre")] = None
 
 
 OPTIONAL_FIELDS = st.dictionaries(

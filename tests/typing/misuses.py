@@ -41,7 +41,7 @@ def constructing(now: datetime) -> None:
 
 
 def recording(recorder: UsageRecorder, model: ModelRecorder, agent: AgentRecorder) -> None:
-    UsageRecorder(deployment_id="d")  # wrong
+    UsageRecorder(workspace_id="w")  # wrong
     UsageRecorder(deployment_id="d", workspace_id="w", sink="usage.jsonl")  # wrong
     agent_events.UsageRecorders()  # wrong
     recorder.model(model_alias="m")  # wrong

@@ -1,6 +1,6 @@
 """Code that both type checkers must accept, and that runs."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import assert_never, assert_type
 
@@ -18,6 +18,7 @@ from agent_events import (
     UsageFields,
     UsageRecorder,
     dumps,
+    keep_context,
     loads,
     parse,
     to_dict,
@@ -90,3 +91,9 @@ def sinks_of_one_kind(usage: list[UsageEvent], steps: list[AgentEvent]) -> None:
     narrow = UsageRecorder(deployment_id="d", workspace_id="w", sink=usage.append)
     AgentRecorder(agent_id="a", sink=steps.append)
     assert_type(instrument(usage, narrow, scope="main"), list[UsageEvent])
+
+
+def what_is_kept_keeps_its_type(chunks: Iterator[str], events: AsyncIterator[bytes]) -> None:
+    assert_type(keep_context(billable)(confirmed), int | None)
+    assert_type(keep_context(chunks), Iterator[str])
+    assert_type(keep_context(events), AsyncIterator[bytes])

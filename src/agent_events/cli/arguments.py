@@ -1,11 +1,15 @@
 """The arguments of each command. They are read without any extra."""
 
 import argparse
+import re
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from agent_events.selection import GROUP_FIELDS
+from agent_events.billing.selection import GROUP_FIELDS
+
+_MOST_JOBS = 256
+_DATE_AND_OFFSET = re.compile(r"(\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))([-+Z].*)")
 
 
 class _ShowVersion(argparse.Action):
@@ -31,13 +35,20 @@ def make_parser() -> argparse.ArgumentParser:
         command.add_argument("files", nargs="+", metavar="FILE", help=kinds)
         return command
 
-    on_logs("validate", "list the invalid events")
+    _add_jobs(on_logs("validate", "list the invalid events"))
     _add_summary(on_logs("summary", "total the token usage"))
+    _add_export(on_logs("export", "write one row for each call, as Parquet or CSV"))
     trace = on_logs("trace", "draw the agent events as a tree")
     trace.add_argument("--session", metavar="ID", help="only the events of this session")
+    _add_prices(trace)
     _add_generate(commands.add_parser("generate", help="make typed models from a JSON Schema"))
     _add_diff(commands.add_parser("diff", help="say what an edit of a schema breaks"))
     return parser
+
+
+def wants_cost(arguments: argparse.Namespace) -> bool:
+    given = vars(arguments)
+    return bool(given.get("cost")) or given.get("prices") is not None
 
 
 def _add_summary(parser: argparse.ArgumentParser) -> None:
@@ -49,6 +60,24 @@ def _add_summary(parser: argparse.ArgumentParser) -> None:
         metavar="FIELD",
         help=f"group by this field; repeatable. One of: {', '.join(GROUP_FIELDS)}",
     )
+    _add_selection(parser)
+    parser.add_argument("--top", type=int, metavar="N", help="only the N largest groups")
+    _add_prices(parser)
+    parser.add_argument("--format", choices=["table", "json", "csv"], default="table")
+    _add_jobs(parser)
+
+
+def _add_export(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Write one row for each call, as Parquet or CSV."
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="a .parquet or .csv file"
+    )
+    _add_selection(parser)
+    _add_prices(parser)
+    _add_jobs(parser)
+
+
+def _add_selection(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--since", type=_time, metavar="TIME", help="from this date or time, in UTC"
     )
@@ -63,10 +92,15 @@ def _add_summary(parser: argparse.ArgumentParser) -> None:
         metavar="FIELD=VALUE",
         help="only such events; repeatable",
     )
-    parser.add_argument("--top", type=int, metavar="N", help="only the N largest groups")
-    parser.add_argument("--cost", action="store_true", help="add the cost in USD, and rank by it")
+
+
+def _add_prices(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cost", action="store_true", help="add the cost in USD")
     parser.add_argument("--prices", metavar="FILE", help="your own rates, as JSON; implies --cost")
-    parser.add_argument("--format", choices=["table", "json", "csv"], default="table")
+
+
+def _add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="read in N processes")
 
 
 def _add_generate(parser: argparse.ArgumentParser) -> None:
@@ -95,11 +129,19 @@ def _add_diff(parser: argparse.ArgumentParser) -> None:
 
 
 def _time(text: str) -> datetime:
+    # Python takes any character between a date and a time, so `+09:00` would be nine o'clock.
+    dated = _DATE_AND_OFFSET.fullmatch(text)
     try:
-        return datetime.fromisoformat(text)
+        return datetime.fromisoformat(f"{dated[1]}T00:00{dated[2]}" if dated else text)
     except ValueError:
         hint = "such as 2026-03-01 or 2026-03-01T09:00+01:00"
         raise argparse.ArgumentTypeError(f"{text!r} is not a date or a time, {hint}") from None
+
+
+def _jobs(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= _MOST_JOBS):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {_MOST_JOBS}")
+    return int(text)
 
 
 def _condition(text: str) -> tuple[str, str]:

@@ -3,18 +3,23 @@
 import argparse
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 
-from agent_events.cli.arguments import make_parser
+from agent_events.cli.arguments import make_parser, wants_cost
 from agent_events.cli.text import UNREADABLE, warn
 
 _INTERRUPTED = 130
+_EXTRAS = {"generate": "codegen", "diff": "codegen", "export": "tables"}
 _PACKAGES = {
     "cli": ["rich"],
     "codegen": ["datamodel_code_generator", "inflect", "jinja2", "jsonschema_rs", "rstr", "ruff"],
     "prices": ["genai_prices"],
+    "tables": ["pyarrow", "rich", "genai_prices"],
 }
 
 
@@ -24,10 +29,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     status = UNREADABLE
     try:
         try:
-            status = _run(make_parser().parse_args(argv))
+            with _sigterm_as_interrupt():
+                status = _run(make_parser().parse_args(argv))
         finally:
             sys.stdout.flush()  # also after --help
     except KeyboardInterrupt:
+        warn("interrupted")
         return _INTERRUPTED
     except OSError as error:
         # Otherwise Python would fail again, on the flush at exit.
@@ -38,17 +45,31 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """So that a command that is told to stop still removes its workers and unfinished files."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
 def _run(arguments: argparse.Namespace) -> int:
     name = arguments.command
-    extras = ["codegen" if name in ("generate", "diff") else "cli"]
-    if name == "summary" and (arguments.cost or arguments.prices is not None):
-        name, extras = "summary --cost", [*extras, "prices"]
+    extras = [_EXTRAS.get(name, "cli")]
+    if wants_cost(arguments) and name != "export":
+        name, extras = f"{name} --cost", [*extras, "prices"]
     if missing := [extra for extra in extras if not all(map(find_spec, _PACKAGES[extra]))]:
         named = " and ".join(f"the extra `{extra}`" for extra in missing)
         warn(f"{name} needs {named}: install agent-events[{','.join(missing)}]")
         return UNREADABLE
 
-    if "cli" in extras:
+    if name not in ("generate", "diff"):
         from agent_events.cli import log_commands
 
         return log_commands.run(arguments)

@@ -1,31 +1,67 @@
-"""The commands `validate`, `summary` and `trace`. They need the extra `cli`."""
+"""The commands that read logs: `validate`, `summary`, `export` and `trace`."""
 
 import argparse
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
 
-from agent_events.cli import summary, trace
+from agent_events.billing import parallel
+from agent_events.billing.calls import event_in
+from agent_events.billing.chunks import Chunk
+from agent_events.cli import bills, trace
 from agent_events.cli.logs import Logs
 from agent_events.cli.text import UNREADABLE, counted, warn
+from agent_events.codec import loads
+from agent_events.errors import InvalidEventError
 
 
 def run(arguments: argparse.Namespace) -> int:
-    command = {"validate": _validate, "summary": summary.run, "trace": _trace}[arguments.command]
-    logs = Logs(arguments.files, reports_to_stdout=command is _validate)
-    with suppress(BrokenPipeError):  # the reader has seen enough, and the status still holds
-        command(logs, arguments)
+    commands = {
+        "validate": _validate,
+        "summary": bills.summary,
+        "export": bills.export,
+        "trace": _trace,
+    }
+    command = commands[arguments.command]
+    logs = Logs(
+        arguments.files,
+        reports_to_stdout=command is _validate,
+        not_a_log=getattr(arguments, "prices", None),
+    )
+    try:
+        # If the reader of the output has seen enough, the status still holds.
+        with closing(logs.progress), suppress(BrokenPipeError):
+            command(logs, arguments)
+    except (ValueError, parallel.WorkerDiedError) as error:
+        warn(str(error))
+        return UNREADABLE
     return logs.exit_status
 
 
 def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
-    valid = sum(1 for _ in logs)
-    print(f"{counted(valid, 'valid event')}, {logs.invalid} invalid")
+    valid, chunks = 0, logs.chunks(follows_input=arguments.jobs == 1)
+    with closing(parallel.in_order(partial(_errors_in, loads), chunks, arguments.jobs)) as results:
+        for chunk, errors in results:
+            valid += len(chunk.records) - len(errors)
+            for error in errors:
+                logs.invalid(chunk, error)
+            logs.finished(chunk)
+    logs.progress.close()
+    print(f"{counted(valid, 'valid event')}, {logs.invalid_count} invalid")
+
+
+def _errors_in(load: Callable[[bytes], object], chunk: Chunk) -> list[InvalidEventError]:
+    found = (event_in(record, load) for record in chunk.records)
+    return [each for each in found if type(each) is InvalidEventError]
 
 
 def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
-    tree = trace.Trace(logs, session=arguments.session)
-    logs.report_left_out(tree.repeats)
+    query = bills.query_of(arguments)
+    tree = trace.Trace(logs.events(), session=arguments.session, query=query)
+    logs.report_left_out(tree.notes)
     if arguments.session is not None and not tree.roots:
         warn(f"no agent event has the session {arguments.session}")
         logs.exit_status = UNREADABLE
-    else:
-        trace.draw(tree)
+        return
+    trace.draw(tree)
+    bills.report_prices(tree.notes, arguments)

@@ -2,81 +2,89 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import IO
 
+from agent_events.billing.calls import Notes, event_in
+from agent_events.billing.chunks import Chunk, chunks_of_log
 from agent_events.cli.progress import ProgressBar
 from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
 from agent_events.errors import InvalidEventError
-from agent_events.jsonl import read_events
 from agent_events.jsonl.folders import logs_in
-from agent_events.models.events import Event
-
-
-class _ReportError(Exception):
-    """Carries a failure to print past the handler for failures to read."""
+from agent_events.models.events import AnyUsageEvent, Event
 
 
 class Logs:
-    def __init__(self, files: Sequence[str], *, reports_to_stdout: bool) -> None:
-        self._files, self._reports_to_stdout = files, reports_to_stdout
-        self.name = ""
-        """The file that is being read."""
-        self.invalid = 0
+    """The logs on a command line. It is also the `Listener` that reports on them."""
+
+    def __init__(
+        self, names: Sequence[str], *, reports_to_stdout: bool = False, not_a_log: str | None = None
+    ) -> None:
+        """`not_a_log` is a file to pass over in a folder, such as that of the prices."""
+        self.files = [file for name in names for file in _files_in(name, not_a_log)]
+        """Each file, or the error of a folder that could not be listed."""
+        self.invalid_count = 0
         self.exit_status = CLEAN
-        self.not_a_log: str | None = None
-        """A file to pass over in a folder."""
+        self.progress = ProgressBar()
+        self._reports_to_stdout = reports_to_stdout
 
-    def __iter__(self) -> Iterator[Event]:
-        for file in self._each_file():
-            self.name = "<stdin>" if file == "-" else file
-            try:
-                with (
-                    nullcontext(sys.stdin.buffer)
-                    if file == "-"
-                    else Path(file).open("rb") as stream
-                ):
-                    yield from self._read(stream)
-            except _ReportError as error:
-                raise error.args[0] from None
-            except OSError as error:
-                self.exit_status = UNREADABLE
-                warn(f"{self.name}: {error.strerror or error}")
-
-    def report_left_out(self, repeats: int) -> None:
-        if repeats:
-            warn(f"left out {counted(repeats, 'repeat')} of an event_id")
-        if self.invalid:
-            warn(f"skipped {counted(self.invalid, 'invalid event')}")
-
-    def _each_file(self) -> Iterator[str]:
-        other = self.not_a_log and Path(self.not_a_log).resolve()
-        for name in self._files:
-            try:
-                is_folder = name != "-" and Path(name).is_dir()
+    def chunks(self, *, follows_input: bool = False) -> Iterator[Chunk]:
+        """With `follows_input`, each line of a pipe is given out as soon as it has come."""
+        for file in self.files:
+            if isinstance(file, OSError):
+                yield Chunk(str(file.filename), [], file)
+            elif file == "-":
+                size = {"most_records": 1} if follows_input else {}
                 yield from (
-                    [str(f) for f in logs_in(name) if f.resolve() != other] if is_folder else [name]
+                    c._replace(file="<stdin>") for c in chunks_of_log(sys.stdin.buffer, **size)
                 )
-            except OSError as error:
-                self.exit_status = UNREADABLE
-                warn(f"{error.filename}: {error.strerror}")
+            else:
+                yield from chunks_of_log(file)
 
-    def _read(self, stream: IO[bytes]) -> Iterator[Event]:
-        with closing(ProgressBar(self.name, stream)) as self._progress:
-            for event in read_events(stream, on_invalid=self._report):
-                self._progress.update()
-                yield event
+    def events(self) -> Iterator[Event]:
+        for chunk in self.chunks():
+            for found in map(event_in, chunk.records):
+                if isinstance(found, InvalidEventError):
+                    self.invalid(chunk, found)
+                else:
+                    yield found  # type: ignore[misc]
+            self.finished(chunk)
 
-    def _report(self, error: InvalidEventError) -> None:
-        self.invalid += 1
+    def invalid(self, chunk: Chunk, error: InvalidEventError) -> None:
+        self.invalid_count += 1
         self.exit_status = max(self.exit_status, UNREADABLE if error.ends_file else INVALID)
         reasons = "; ".join(
             f"{field}: {reason}" if field else reason for field, reason in error.problems
         )
-        try:
-            self._progress.update()
-            report = printable(f"{self.name}:{error.line}: {reasons}")
-            print(report, file=sys.stdout if self._reports_to_stdout else sys.stderr)
-        except OSError as failure:
-            raise _ReportError(failure) from None
+        report = printable(f"{chunk.file}:{error.line}: {reasons}")
+        print(report, file=sys.stdout if self._reports_to_stdout else sys.stderr)
+
+    def conflict(self, chunk: Chunk, event: AnyUsageEvent) -> None:
+        warn(f"{chunk.file}: repeats of event_id {event.event_id} disagree; the first is counted")
+
+    def finished(self, chunk: Chunk) -> None:
+        self.progress.update(chunk.file, chunk.share_read)
+        if chunk.failure:
+            self.exit_status = UNREADABLE
+            warn(f"{chunk.file}: {chunk.failure.strerror or chunk.failure}")
+
+    def report_left_out(self, notes: Notes) -> None:
+        self.progress.close()
+        if notes.repeats:
+            warn(f"left out {counted(notes.repeats, 'repeat')} of an event_id")
+        if self.invalid_count:
+            warn(f"skipped {counted(self.invalid_count, 'invalid event')}")
+        if notes.shared_request_ids:
+            count = counted(notes.shared_request_ids, "event")
+            warn(
+                f"{count} with the provider_request_id of another: is one client recorded by two routes?"
+            )
+
+
+def _files_in(name: str, not_a_log: str | None) -> list[str | OSError]:
+    try:
+        if name == "-" or not Path(name).is_dir():
+            return [name]
+        other = not_a_log and Path(not_a_log).resolve()
+        return [str(file) for file in logs_in(name) if file.resolve() != other]
+    except OSError as error:
+        return [error]

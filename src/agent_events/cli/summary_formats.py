@@ -10,10 +10,10 @@ from decimal import Decimal
 from rich.cells import cell_len
 from rich.style import Style
 
+from agent_events.billing.rates import in_full
+from agent_events.billing.summary import Summary, Totals
 from agent_events.cli.console import PlainConsole
 from agent_events.cli.text import printable
-from agent_events.rates import EXACT
-from agent_events.totals import Summary, Totals
 
 _BAR_WIDTH = 8
 _NAME_WIDTH = 48
@@ -62,11 +62,11 @@ def write_table(report: Report) -> None:
     rows = [above, [*report.names, *(second for _, second in headings)]]
     for group in summary.groups:
         names = ["-" if value is None else printable(str(value)) for value in group.key.values()]
-        rows.append([*names, *map(_rounded, report.numbers(group.totals))])
+        rows.append([*names, *map(rounded, report.numbers(group.totals))])
     has_total = sum(group.totals.calls for group in summary.groups[:1]) < summary.overall.calls
     if has_total:
         padding = [""] * (len(report.names) - 1)
-        rows.append(["total", *padding, *map(_rounded, report.numbers(summary.overall))])
+        rows.append(["total", *padding, *map(rounded, report.numbers(summary.overall))])
 
     lines = _aligned(rows, text_columns=len(report.names))
     lines[0], lines[1] = lines[0].rstrip(), f"{lines[1]}  share"
@@ -82,7 +82,7 @@ def write_table(report: Report) -> None:
 
 def write_json(report: Report) -> None:
     def member(name: str, value: object) -> str:
-        text = _in_full(value) if isinstance(value, Decimal) else json.dumps(value)
+        text = in_full(value) if isinstance(value, Decimal) else json.dumps(value)
         return f"    {json.dumps(name)}: {text}"
 
     columns = [*report.names, *report.totals]
@@ -120,18 +120,14 @@ def _aligned(rows: list[list[str]], *, text_columns: int) -> list[str]:
     return ["  ".join(padded(*each) for each in enumerate(row)) for row in rows]
 
 
-def _rounded(number: int | Decimal | None) -> str:
+def rounded(number: int | Decimal | None) -> str:
     if isinstance(number, Decimal):
         return f"<{_SMALLEST_SHOWN}" if 0 < number < _SMALLEST_SHOWN else f"{number:,.4f}"
     return "?" if number is None else f"{number:,}"
 
 
-def _in_full(number: Decimal) -> str:
-    return f"{EXACT.normalize(number):f}"
-
-
 def _inert_cell(value: object) -> object:
     if not isinstance(value, str):
-        return _in_full(value) if isinstance(value, Decimal) else value
+        return in_full(value) if isinstance(value, Decimal) else value
     text = printable(value)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

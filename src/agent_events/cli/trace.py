@@ -4,12 +4,17 @@ import operator
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal, localcontext
 from typing import NamedTuple
 
 from rich.text import Text
 
+from agent_events.billing.calls import Notes, Query
+from agent_events.billing.rates import EXACT, Basis
+from agent_events.billing.selection import Selection
 from agent_events.cli.console import PlainConsole
 from agent_events.cli.steps import Step, describe, shortened
+from agent_events.cli.summary_formats import rounded
 from agent_events.cli.text import counted
 from agent_events.codec import dumps
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
@@ -26,14 +31,39 @@ class Usage(NamedTuple):
     input_tokens: int = 0
     output_tokens: int = 0
     unknown_calls: int = 0
+    unpriced_calls: int = 0
+    priced_calls: int = 0
+    cost: Decimal = Decimal()
 
     def plus(self, other: "Usage") -> "Usage":
-        return Usage(*map(operator.add, self, other))
+        with localcontext(EXACT):
+            return Usage(*map(operator.add, self, other))
 
     def __str__(self) -> str:
         known = f"{self.input_tokens:,} in, {self.output_tokens:,} out" if any(self[:2]) else ""
+        cost = f"{rounded(self.cost)} USD" if self.priced_calls else ""
+        unpriced = f"{counted(self.unpriced_calls, 'call')} unpriced" if self.unpriced_calls else ""
         unknown = f"{counted(self.unknown_calls, 'call')} unknown" if self.unknown_calls else ""
-        return ", ".join(filter(None, [known, unknown]))
+        return ", ".join(filter(None, [known, cost, unpriced, unknown]))
+
+
+class _Call(NamedTuple):
+    id: str
+    parent_id: str | None
+    usage: Usage
+    unpriced_model: str | None
+    basis: Basis | None
+
+
+def _call_of(
+    event: AnyUsageEvent, cost: Decimal | None, basis: Basis | None, *, has_cost: bool
+) -> _Call:
+    is_unknown = event.usage_status == "unknown"
+    is_unpriced = has_cost and cost is None and not is_unknown
+    tokens = event.input_tokens or 0, event.output_tokens or 0
+    usage = Usage(*tokens, is_unknown, is_unpriced, cost is not None, cost or Decimal())
+    unpriced_model = event.upstream_model_id if is_unpriced else None
+    return _Call(event.model_call_id, event.parent_run_id, usage, unpriced_model, basis)
 
 
 @dataclass(eq=False, slots=True)
@@ -50,21 +80,24 @@ class Node:
 
 
 class Trace:
-    def __init__(self, events: Iterable[Event], *, session: str | None = None) -> None:
-        self.repeats = 0
+    def __init__(
+        self, events: Iterable[Event], *, session: str | None = None, query: Query | None = None
+    ) -> None:
+        """`query` says how the calls are priced, if they are."""
+        query = query or Query(Selection(None, None, {}))
+        price = query.pricing()
+        self.notes = Notes(unused_rates=list(query.rates or ()))
         self._nodes: list[Node] = []
         self._by_id: dict[str, Node] = {}
         seen = set()
-        calls: dict[str, tuple[str, str | None, Usage]] = {}
+        calls: dict[str, _Call] = {}
         for event in events:
-            if isinstance(event, AnyUsageEvent):
-                is_unknown = event.usage_status == "unknown"
-                usage = Usage(event.input_tokens or 0, event.output_tokens or 0, is_unknown)
-                calls.setdefault(event.event_id, (event.model_call_id, event.parent_run_id, usage))
+            if isinstance(event, AnyUsageEvent) and event.event_id not in calls:
+                calls[event.event_id] = _call_of(event, *price(event), has_cost=query.has_cost)
             if not isinstance(event, AnyAgentEvent) or session not in (None, event.session_id):
                 continue
             if (identity := (event.event_id, hash(dumps(event)))) in seen:
-                self.repeats += 1
+                self.notes.repeats += 1
                 continue
             seen.add(identity)
             self._nodes.append(
@@ -76,10 +109,11 @@ class Trace:
         self.roots = self._link()
         self._add_up(calls.values())
 
-    def _add_up(self, calls: Iterable[tuple[str, str | None, Usage]]) -> None:
-        for call_id, parent_id, usage in calls:
-            if node := self._by_id.get(call_id) or self._by_id.get(parent_id or ""):
-                node.usage = node.usage.plus(usage)
+    def _add_up(self, calls: Iterable[_Call]) -> None:
+        for call in calls:
+            if node := self._by_id.get(call.id) or self._by_id.get(call.parent_id or ""):
+                node.usage = node.usage.plus(call.usage)
+                self.notes.add_price(call.unpriced_model, call.basis)
         for _, node in reversed([*_walk(self.roots, "", "", "")]):  # children before parents
             for child in node.children:
                 node.usage = node.usage.plus(child.usage)

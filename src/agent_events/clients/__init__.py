@@ -1,13 +1,10 @@
-"""Records every model call of an OpenAI, Anthropic or google-genai client."""
+"""Records every model call of a vendor's client, or of an httpx client, by watching its HTTP."""
 
 from typing import TypeVar, Unpack
 
-from agent_events.clients.transport import Route, watch
-from agent_events.clients.vendors import vendor_of
+from agent_events.clients.vendors import bind
 from agent_events.models.usage_keywords import UsageFields
-from agent_events.recording.adapters import UsageAdapter
-from agent_events.recording.checks import check_keywords
-from agent_events.recording.usage import UsageRecorder
+from agent_events.recording.adapters import UsageAdapter, UsageRecorder
 
 __all__ = ["instrument"]
 
@@ -17,11 +14,10 @@ _Client = TypeVar("_Client")
 def instrument(client: _Client, recorder: UsageRecorder, **fields: Unpack[UsageFields]) -> _Client:
     """Emit a usage event for each HTTP attempt at a model call, and return the same client.
 
-    Instrumenting it again replaces the recorder and the fields.
+    The recorder and the fields hold for this client and for copies that are made of it later.
+    Instrumenting it again replaces them.
     """
-    adapter = UsageAdapter(recorder, check_keywords(UsageFields, fields))
-    adapter.start({}, {})  # so that a missing field fails here, and not at each call
-    vendor = vendor_of(client)
-    for http_client in vendor.http_clients:
-        watch(http_client, Route(vendor.base_url, vendor.name, adapter))
+    adapter = UsageAdapter(recorder, fields)
+    adapter.check_fields()
+    bind(client, adapter)
     return client

@@ -1,129 +1,132 @@
-"""One HTTP attempt at a model call: which requests are such, and how their answers are read."""
+"""One HTTP attempt at a model call, from its request to the end of its answer."""
 
-import json
 import re
-import threading
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
 from typing import Any
 
-import orjson
+from agent_events.clients.bodies import Body
+from agent_events.clients.endpoints import Endpoint
+from agent_events.models import UsageEvent
+from agent_events.providers.langchain import SERVED_MODEL_HEADER
+from agent_events.recording.adapters import OpenCall, UsageAdapter, logger
 
-from agent_events.recording.adapters import UsageAdapter
-from agent_events.recording.exit import unfinished
-from agent_events.recording.spans import parent_id
-
-_MODEL_CALL = re.compile(
-    r"(/(completions|responses|responses/compact|embeddings|messages|interactions"
-    r"|images/(generations|edits)|audio/(speech|transcriptions|translations))"
-    r"|:((streamG|g)enerateContent|embedContent|batchEmbedContents|(streamR|r)awPredict))$"
-)
-_NO_MODEL_CALL = re.compile(r"/threads/[^/]+/messages$|/count-tokens:")
-_MODEL_IN_PATH = re.compile(r"/(?:models|deployments)/([^/:]+)")
-_REQUEST_IDS = ("x-request-id", "request-id", "apim-request-id")
-# Apart, since `re` is quick only to find a pattern that starts with fixed text.
-_COUNTS = re.compile(rb'sage(?:Metadata)?"\s*:\s*\{')
-_END = re.compile(rb'eason"\s*:\s*"')
-_LINE_END = re.compile(rb"\r\n|\r|\n")
+_REQUEST_IDS = ("x-request-id", "request-id", "apim-request-id", "x-amzn-requestid")
+_ID_IN_PATH = re.compile(r"(?<=/)(?!v\d+\w*(/|$))[^/:]*(\d|[a-z]_\w*[A-Z])[^/:]*")
 
 
-def is_model_call(request: Any) -> bool:
-    path = request.url.path
-    return (
-        request.method == "POST"
-        and bool(_MODEL_CALL.search(path))
-        and not _NO_MODEL_CALL.search(path)
-    )
+class Exchange(OpenCall):
+    is_reading = False
+    _has_ended = _is_read_whole = False
+    _mentions_usage = False
+    _bedrock_counts: dict[str, object] | None = None
+    """What Bedrock itself counted. It serves where the model's own format has no reader."""
 
+    def __init__(
+        self, adapter: UsageAdapter, vendor: str, endpoint: Endpoint, url: str, model: object
+    ) -> None:
+        self._is_listed, self._url, self._has_model = bool(endpoint.protocol), url, bool(model)
+        self._body = Body(self._observe)
+        super().__init__(
+            adapter,
+            vendor=vendor,
+            model=model,
+            url=url,
+            operation=endpoint.operation,
+            is_request=self._is_listed,
+        )
 
-class Exchange:
-    def __init__(self, adapter: UsageAdapter, vendor: str, request: Any) -> None:
-        model = _model_asked_for(request)
-        inferred = {"model_alias": model, "upstream_model_id": model, "provider_adapter": vendor}
-        self._adapter = adapter
-        self._pending = adapter.start(inferred | {"provider_profile_id": request.url.host}, {})
-        if self._pending.if_unknown.parent_run_id is None and (span_id := parent_id(None)):
-            self._pending.own["parent_run_id"] = span_id
-        self._once = threading.Lock()
-        self._is_stream = self._is_json = False
-        self._pieces: list[bytes] = []  # of a whole body, or of a stream's unfinished line
-        self._data: list[bytes] = []  # the lines of a stream's unfinished event
-        self._follows_return = False
-        self._is_amid_text = False  # the last event had no news, and no other has begun
-        unfinished[self] = self.finish
-
-    @property
-    def is_finished(self) -> bool:
-        return self._once.locked()
-
-    def open(self, response: Any) -> None:
-        headers = response.headers
-        request_id = next((headers[name] for name in _REQUEST_IDS if name in headers), None)
-        self._pending.reading.request_id = request_id
-        content_type = headers.get("content-type", "")
-        self._is_stream = "event-stream" in content_type
-        self._is_json = not self._is_stream and not content_type.startswith("audio/")
-        if not response.is_success:
-            self.finish()
+    def open(self, status: int, headers: Mapping[str, str]) -> None:
+        """Take the head of the answer. The names of `headers` are in lower case."""
+        self.reading.request_id = next((headers[n] for n in _REQUEST_IDS if n in headers), None)
+        self.reading.served_model = headers.get(SERVED_MODEL_HEADER)
+        self.reading.tier = headers.get("x-amzn-bedrock-service-tier")
+        if "x-amzn-bedrock-input-token-count" in headers:
+            self._bedrock_counts = _counts_in_headers(headers)
+        if not 200 <= status < 300:
+            self.reading.observe_refusal(status)
+            self.end()
 
     def feed(self, piece: bytes) -> None:
-        if self._is_amid_text and piece.endswith(b"\n\n") and not _has_news(piece):
-            return  # more text changes nothing, and this is nearly every piece
-        if self._is_json:
-            self._pieces.append(piece)
-        elif self._is_stream and piece:
-            if self._follows_return:  # a CRLF may be cut in two
-                piece = piece.removeprefix(b"\n")
-            self._follows_return = piece.endswith(b"\r")
-            *lines, rest = _LINE_END.split(piece) if b"\r" in piece else piece.split(b"\n")
-            if lines and self._pieces:
-                lines[0], self._pieces = b"".join([*self._pieces, lines[0]]), []
-            if rest:
-                self._pieces.append(rest)
-            for line in lines:
-                if line.startswith(b"data:"):
-                    self._data.append(line[5:])
-                elif not line and self._data:
-                    event, self._data = b"\n".join(self._data), []
-                    self._observe(event)
-                    self._is_amid_text = not _has_news(event)
-            self._is_amid_text &= not (self._pieces or self._data)
+        if not self._has_ended:
+            self._body.feed(piece)
 
-    def finish(self, *, is_complete: bool = False) -> None:
-        """Emit the event, once. Whatever ends the attempt calls this."""
-        if not self._once.acquire(blocking=False):
-            return
-        unfinished.pop(self, None)
-        if self._is_stream:
-            self.feed(b"\n\n")
-        elif self._pieces:
-            self._observe(b"".join(self._pieces), is_whole=True)
-        self._pieces = []
-        self._adapter.finish(self._pending, None, should_have_counts=is_complete or self._is_stream)
-
-    def _observe(self, text: bytes, *, is_whole: bool = False) -> None:
+    def follow(self, pieces: Generator[bytes, None, None]) -> Iterator[bytes]:
+        """Pass the pieces of the answer on, and end when they do."""
+        self.is_reading = True
         try:
-            body = orjson.loads(text)
-        except orjson.JSONDecodeError:
-            try:
-                body = json.loads(text)  # it takes the lone surrogates and NaN that orjson refuses
-            except (ValueError, RecursionError):
-                return  # such as [DONE], or a body that was cut
-        self._pending.reading.observe(body, is_whole=is_whole)
+            with closing(pieces):
+                for piece in pieces:
+                    self.feed(piece)
+                    self.is_reading = False
+                    yield piece
+                    self.is_reading = True
+        except BaseException as error:
+            self.end(error)
+            raise
+        self.end_after_last_byte()
+
+    def end_unless_reading(self) -> None:
+        """httpx closes a response before it gives out the last bytes, and those must count."""
+        if not self.is_reading:
+            self.end()
+
+    def end_after_last_byte(self) -> None:
+        self._is_read_whole = True
+        self.end()
+
+    def _observe(self, document: Any, /, *, is_whole: bool = False) -> None:
+        self.reading.observe(document, is_whole=is_whole)
+        if isinstance(document, dict):
+            if metrics := document.get("amazon-bedrock-invocationMetrics"):
+                self._bedrock_counts = _counts_in_metrics(metrics)
+            if not self._is_listed:
+                self._mentions_usage |= _mentions_usage(document)
+
+    def _emit(self, error: BaseException | None) -> None:
+        reading, self._has_ended = self.reading, True
+        self._body.close()
+        if self._bedrock_counts and reading.counts is None:
+            reading.observe({"usage": self._bedrock_counts}, is_whole=True)
+        is_whole = self._is_read_whole or self._body.has_end_mark
+        reading.is_cut_short = not is_whole or self._body.is_broken
+        if is_whole or isinstance(error, GeneratorExit):
+            error = None
+
+        if self._is_listed or (self._has_model and reading.counts):
+            super()._emit(error)
+        elif reading.counts or self._mentions_usage:
+            path = _ID_IN_PATH.sub("{id}", "/" + self._url.split("/", 3)[-1].partition("?")[0])
+            self.adapter.warn_once(
+                f"The answer to POST {path} reports usage, but it is not known to be a new model"
+                " call, so it is not recorded. If it is one, pass its counts to model.confirmed()."
+            )
+
+    def _deliver(self, event: UsageEvent) -> None:
+        try:
+            super()._deliver(event)
+        except Exception:
+            # This runs inside the vendor's retry loop, where an exception buys another request.
+            message = "on_error raised inside an instrumented client, for this event: %s"
+            logger.exception(message, event.model_dump_json())
 
 
-def _has_news(chunk: bytes) -> bool:
-    """Counts, an end or a change of model. In any format, other chunks only say "more text"."""
-    return bool(
-        _COUNTS.search(chunk) or _END.search(chunk) or b"e_stop" in chunk or b"fallback" in chunk
-    )
+def _mentions_usage(document: dict[str, Any]) -> bool:
+    holders = [document, *(member for member in document.values() if isinstance(member, dict))]
+    keys = ("usage", "usageMetadata", "billed_units")
+    return any(isinstance(each.get(key), dict) and each[key] for each in holders for key in keys)
 
 
-def _model_asked_for(request: Any) -> object:
-    with suppress(Exception):  # a body that is streamed, or is not JSON
-        if model := orjson.loads(request.content).get("model"):
-            return model
-    for part in getattr(request.stream, "fields", ()):  # a form, as for audio and images
-        if part.name == "model":
-            return part.value
-    in_path = _MODEL_IN_PATH.search(request.url.path)
-    return in_path and in_path[1]
+def _counts_in_headers(headers: Mapping[str, str]) -> dict[str, object]:
+    """Bedrock's counts for InvokeModel, under the names that Converse gives them."""
+    names = {"input": "input", "output": "output"}
+    names |= {"cache-read-input": "cacheReadInput", "cache-write-input": "cacheWriteInput"}
+    texts = {name: headers.get(f"x-amzn-bedrock-{key}-token-count") for key, name in names.items()}
+    counts = {f"{name}Tokens": int(t) for name, t in texts.items() if t and t.isdecimal()}
+    return {"outputTokens": 0, **counts}  # an embedding has no output
+
+
+def _counts_in_metrics(metrics: object) -> dict[str, object]:
+    """The same for a stream, whose last event has them."""
+    members = metrics.items() if isinstance(metrics, dict) else ()
+    return {name.replace("TokenCount", "Tokens"): count for name, count in members}

@@ -1,48 +1,125 @@
-"""Finds the HTTP clients inside each vendor's client. No vendor's package is imported."""
+"""Finds the httpx clients inside each vendor's client. No vendor's package is imported.
 
-from typing import Any, NamedTuple
+The vendors' public hooks take effect only when a client is made, so these are private attributes.
+"""
 
-_SUPPORTED = "an OpenAI, Anthropic or google-genai client"
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from typing import Any
+
+from agent_events import keep_context
+from agent_events.clients import bedrock, pools
+from agent_events.clients.pools import Binding, BoundPool
+from agent_events.recording.adapters import UsageAdapter
+
+_SUPPORTED = (
+    "a client of OpenAI, Anthropic, google-genai, boto3's bedrock-runtime, Groq, Mistral, Cohere,"
+    " Ollama or httpx"
+)
+_Classes = set[tuple[str, str]]
 
 
-class Vendor(NamedTuple):
-    name: str
-    base_url: str
-    http_clients: list[Any]
-
-
-def vendor_of(client: Any) -> Vendor:
-    classes = {(cls.__module__.partition(".")[0], cls.__name__) for cls in type(client).__mro__}
+def bind(client: Any, adapter: UsageAdapter) -> None:
+    """Raises TypeError unless the client's calls will be recorded."""
+    classes = {(c.__module__.partition(".")[0], c.__name__) for c in client.__class__.__mro__}
     name = f"{type(client).__module__}.{type(client).__qualname__}"
-    if any("Bedrock" in cls for package, cls in classes if package == "anthropic"):
-        raise TypeError(f"{name} streams in a format that instrument cannot read; use model.call()")
+    binder = next((binder for key, binder in _BINDERS.items() if key in classes), None)
+    if binder is None:
+        raise TypeError(f"instrument takes {_SUPPORTED}, not {name}")
     try:
-        if classes & {("openai", "BaseClient"), ("anthropic", "BaseClient")}:
-            # Their public hooks take effect only when a client is made.
-            vendor = Vendor(_name_of(classes), str(client.base_url), [client._client])
-        elif classes & {("google", "Client"), ("google", "AsyncClient")}:
-            vendor = _google(client._api_client, name)
-        else:
-            raise TypeError(f"instrument takes {_SUPPORTED}, not {name}")
-        if not all(callable(http_client.send) for http_client in vendor.http_clients):
-            raise AttributeError("send")
+        binder(client, adapter, classes)
     except AttributeError as error:
         raise TypeError(f"this version of {name} lacks what instrument needs: {error}") from None
-    return vendor
 
 
-def _name_of(classes: set[tuple[str, str]]) -> str:
+def _bind_copyable(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    """OpenAI, Anthropic and Groq. Earlier copies hold the old stand-in, so it must not change."""
+    vendor = next(package for package, name in classes if name == "BaseClient")
     if ("openai", "BaseAzureClient") in classes:
-        return "azure"
-    return "openai" if ("openai", "BaseClient") in classes else "anthropic"
+        vendor = "azure"
+    elif any(package == "anthropic" and "Bedrock" in name for package, name in classes):
+        vendor = "bedrock"
+    client._client = pools.bound(client._client, Binding(adapter, vendor), str(client.base_url))
 
 
-def _google(api: Any, name: str) -> Vendor:
+def _bind_google(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    api = client._api_client
     if api._use_google_auth_sync() or api._async_httpx_client is None:
-        raise TypeError(f"{name} with mutual TLS bypasses httpx; use model.call()")
-    if api._use_aiohttp():  # as it does whenever aiohttp is installed, and then unseen
-        api._use_aiohttp = lambda: False
-    adapter = "vertex_ai" if api.vertexai else "gemini"
-    return Vendor(
-        adapter, str(api._http_options.base_url), [api._httpx_client, api._async_httpx_client]
-    )
+        raise TypeError("google-genai with mutual TLS bypasses httpx; use model.call()")
+    if api._use_aiohttp() and api._http_options.aiohttp_client is not None:
+        raise TypeError(
+            "instrument cannot watch google-genai's aiohttp_client; give the client an"
+            " httpx_async_client instead, or use model.call()"
+        )
+    binding = Binding(adapter, "vertex_ai" if api.vertexai else "gemini")
+    _rebind(api, ["_httpx_client", "_async_httpx_client"], binding, api._http_options.base_url)
+    api._use_aiohttp = lambda: False  # or it would use aiohttp wherever that is installed
+
+
+def _bind_mistral(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    settings = client.sdk_configuration
+    base_url, _ = settings.get_server_details()
+    _rebind(settings, ["client", "async_client"], Binding(adapter, "mistral"), base_url)
+
+
+def _bind_cohere(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    if any(name.startswith(("Aws", "Oci")) for package, name in classes if package == "cohere"):
+        raise TypeError("Cohere's clients for AWS and OCI rewrite each request; use model.call()")
+    wrapper = client._client_wrapper
+    binding = Binding(adapter, "cohere")
+    _rebind(wrapper.httpx_client, ["httpx_client"], binding, wrapper.get_base_url())
+    if not isinstance(client._executor, _ContextKeepingExecutor):
+        client._executor = _ContextKeepingExecutor(client._executor)
+
+
+def _bind_ollama(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    _rebind(client, ["_client"], Binding(adapter, "ollama"), client._client.base_url)
+
+
+def _bind_bare(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    pools.bind_bare(client, adapter)
+
+
+def _bind_boto(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    if ("aiobotocore", "AioBaseClient") in classes:
+        raise TypeError("instrument cannot watch aiobotocore's answers; use model.call()")
+    bedrock.bind(client, adapter)
+
+
+def _rebind(holder: object, attributes: list[str], binding: Binding, base_url: object) -> None:
+    """For a client that has no copies. Its parts may hold its stand-in, so that one is updated."""
+    for attribute in attributes:
+        pool = getattr(holder, attribute)
+        stand_in = pools.bound(pool, binding, str(base_url))
+        if type(pool) is BoundPool:
+            pool.binding = binding
+        else:
+            setattr(holder, attribute, stand_in)
+
+
+class _ContextKeepingExecutor:
+    """Cohere's `embed` sends its batches from a thread pool, outside the caller's context."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+
+    def map(self, function: Callable[..., object], *arguments: Any) -> Iterator[object]:
+        return self._executor.map(keep_context(function), *arguments)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._executor, name)
+
+
+_BINDERS: dict[tuple[str, str], Callable[[Any, UsageAdapter, _Classes], None]] = {
+    **{(package, "BaseClient"): _bind_copyable for package in ("openai", "anthropic", "groq")},
+    ("google", "Client"): _bind_google,
+    ("google", "AsyncClient"): _bind_google,
+    ("botocore", "BaseClient"): _bind_boto,
+    ("mistralai", "Mistral"): _bind_mistral,
+    ("cohere", "Client"): _bind_cohere,
+    ("cohere", "AsyncClient"): _bind_cohere,
+    ("ollama", "BaseClient"): _bind_ollama,
+    **{
+        (name, cls): _bind_bare for name in ("httpx", "httpx2") for cls in ("Client", "AsyncClient")
+    },
+}

@@ -34,19 +34,6 @@ OmittableOrNull: TypeAlias = Annotated[_Value | None, Field(exclude_if=is_absent
 """A key that may be absent or null. Both read as None, and each is written back as it came."""
 
 
-def Key(wire_name: str) -> FieldInfo:  # noqa: N802
-    """The released spelling of `Field(alias=...)`."""
-    field: FieldInfo = Field(alias=wire_name)
-    return field
-
-
-def OptionalKey(wire_name: str, *, nullable: bool = False) -> FieldInfo:  # noqa: N802
-    """The released spelling of `Omittable` and `OmittableOrNull`."""
-    field: FieldInfo = Field(alias=wire_name, exclude_if=is_absent if nullable else is_none)
-    field.metadata += [] if nullable else [_NotNull()]
-    return field
-
-
 def wire_name(name: str, field: FieldInfo) -> str:
     return name if field.alias is None else field.alias
 

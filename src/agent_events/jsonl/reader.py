@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from io import TextIOBase
 from typing import IO, Literal, TypeAlias, cast, overload
 
 from agent_events.codec import loads
 from agent_events.errors import InvalidEventError
-from agent_events.jsonl.records import split_document, split_lines
+from agent_events.jsonl.records import Records, split
 from agent_events.jsonl.targets import expanded
 from agent_events.kinds import classes_of
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event, Kind
@@ -39,22 +39,8 @@ def read_events(
     takes it; then reading goes on. With `kind`, valid events of other kinds are skipped.
     """
     wanted = object if kind is None else classes_of(kind)
-    if isinstance(path, TextIOBase):
-        raise TypeError("read_events needs a binary stream, such as sys.stdin.buffer")
-    with ExitStack() as opened:
-        stream: IO[bytes]
-        if isinstance(path, (str, os.PathLike)):
-            name, stream = os.fspath(path), opened.enter_context(expanded(path).open("rb"))
-        else:
-            name, stream = str(getattr(path, "name", "") or "<stream>"), path
-        if name.lower().endswith(".gz"):
-            import gzip  # slow to import, and most logs are plain
-
-            if not isinstance(stream, gzip.GzipFile):
-                stream = cast("IO[bytes]", opened.enter_context(gzip.open(stream)))
-        is_document = name.lower().removesuffix(".gz").endswith(".json")
-
-        for line, record in split_document(stream) if is_document else split_lines(stream):
+    with opened_log(path) as (name, _, records):
+        for line, record in records:
             try:
                 if isinstance(record, InvalidEventError):
                     raise record
@@ -67,3 +53,23 @@ def read_events(
             else:
                 if isinstance(event, wanted):
                     yield event
+
+
+@contextmanager
+def opened_log(source: _Source) -> Iterator[tuple[str, IO[bytes], Records]]:
+    """The name of a log, its stream as it is stored, and the text of each of its events."""
+    if isinstance(source, TextIOBase):
+        raise TypeError("read_events needs a binary stream, such as sys.stdin.buffer")
+    with ExitStack() as opened:
+        stored: IO[bytes]
+        if isinstance(source, (str, os.PathLike)):
+            name, stored = os.fspath(source), opened.enter_context(expanded(source).open("rb"))
+        else:
+            name, stored = str(getattr(source, "name", "") or "<stream>"), source
+        stream = stored
+        if name.lower().endswith(".gz"):
+            import gzip  # slow to import, and most logs are plain
+
+            if not isinstance(stream, gzip.GzipFile):
+                stream = cast("IO[bytes]", opened.enter_context(gzip.open(stream)))
+        yield name, stored, split(stream, name.lower().removesuffix(".gz"))

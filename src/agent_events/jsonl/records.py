@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import IO
 
 from agent_events.errors import InvalidEventError, invalid
-from agent_events.limits import MAX_EVENT_BYTES
 
 Records = Iterator[tuple[int, bytes | InvalidEventError]]
 """Each with the line that it starts on."""
 
+MAX_EVENT_BYTES = 16 * 1024 * 1024
 MAX_DOCUMENT_BYTES = 256 * 1024 * 1024
 
 _TOO_LARGE = f"larger than {MAX_EVENT_BYTES >> 20} MiB, the limit for one event"
@@ -35,7 +35,18 @@ _OTHER_FORMATS = {
 }
 
 
-def split_lines(stream: IO[bytes]) -> Records:
+def split(stream: IO[bytes], name: str) -> Records:
+    """The name decides the format. Rotation hides it, so in `a.json.1` the first line decides."""
+    is_document = name.endswith(".json")
+    if re.search(r"\.json[._-][^/\\]*$", name) and hasattr(stream, "peek"):
+        try:
+            is_document = bool(re.match(rb"(\xef\xbb\xbf)?\s*(\[|\{\s*\n)", stream.peek(1)))
+        except _READ_ERRORS as error:
+            return iter([(1, _unreadable(error))])
+    return _split_document(stream) if is_document else _split_lines(stream)
+
+
+def _split_lines(stream: IO[bytes]) -> Records:
     number, in_pretty_print = 0, False
     try:
         while line := stream.readline(_READ_LIMIT):
@@ -61,7 +72,7 @@ def split_lines(stream: IO[bytes]) -> Records:
         yield number + 1, _unreadable(error)
 
 
-def split_document(stream: IO[bytes]) -> Records:
+def _split_document(stream: IO[bytes]) -> Records:
     try:
         data = stream.read(MAX_DOCUMENT_BYTES + 1)
         if len(data) > MAX_DOCUMENT_BYTES:

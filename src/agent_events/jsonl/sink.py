@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, Self
 
 from agent_events.codec import dumps
+from agent_events.jsonl.records import MAX_EVENT_BYTES
 from agent_events.jsonl.targets import Line, Stream, expanded, open_path
-from agent_events.limits import MAX_EVENT_BYTES
 from agent_events.models.events import Event
 
 

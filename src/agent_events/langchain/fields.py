@@ -7,8 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from agent_events.models.usage_keywords import UsageFields
-from agent_events.recording.checks import is_acceptable
-from agent_events.recording.delivery import logger
+from agent_events.recording.adapters import is_acceptable, logger
 
 FieldsFromMetadata = Callable[[Mapping[str, Any]], UsageFields | None]
 
@@ -19,18 +18,25 @@ _FALLBACKS = {
     "model_alias": "ls_model_name",
     "upstream_model_id": "ls_model_name",
 }
+_URL_ARGUMENTS = ("api_base", "api_url", "base_url", "endpoint", "endpoint_url")
 _MIDDLEWARE_SCOPES = {"summarization": "summarizer", "tool_selection": "tool_selector"}
 
 
 class FieldReader:
-    def __init__(self, mapper: FieldsFromMetadata | None, *, infers_scope: bool) -> None:
-        self._mapper, self._infers_scope = mapper, infers_scope
-        self._warned: set[str] = set()
+    def __init__(
+        self,
+        mapper: FieldsFromMetadata | None,
+        warn_once: Callable[[str], None],
+        *,
+        infers_scope: bool,
+    ) -> None:
+        self._mapper, self._warn_once, self._infers_scope = mapper, warn_once, infers_scope
 
-    def inferred(self, metadata: Mapping[str, Any]) -> dict[str, object]:
+    def inferred(self, metadata: Mapping[str, Any], *, is_below_tool: bool) -> dict[str, object]:
         fields = {name: metadata.get(key) for name, key in _FALLBACKS.items()}
         if self._infers_scope:
-            fields |= {"scope": _scope(metadata), "source_agent": metadata.get("lc_agent_name")}
+            scope = _scope(metadata, is_below_tool=is_below_tool)
+            fields |= {"scope": scope, "source_agent": metadata.get("lc_agent_name")}
         return self._tidy(fields)
 
     def named(self, metadata: Mapping[str, Any]) -> dict[str, object]:
@@ -56,13 +62,17 @@ class FieldReader:
             elif _can_be_text(value) and _is_acceptable_text(name, str(value)):
                 kept[name] = str(value)
             else:
-                self.warn_once(f"A run's {name} is not valid by the schema, and is left out")
+                self._warn_once(f"A run's {name} is not valid by the schema, and is left out")
         return kept
 
-    def warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            logger.warning(message)
+
+def base_url_of(serialized: object) -> str | None:
+    """The address that a model was given. Each integration has its own name for that argument."""
+    arguments = serialized.get("kwargs") if isinstance(serialized, dict) else None
+    for name, value in arguments.items() if isinstance(arguments, dict) else ():
+        if isinstance(value, str) and name.endswith(_URL_ARGUMENTS):
+            return value
+    return None
 
 
 @lru_cache(maxsize=256)
@@ -74,10 +84,9 @@ def _can_be_text(value: object) -> bool:
     return isinstance(value, (UUID, int, PathLike)) and not isinstance(value, bool)
 
 
-def _scope(metadata: Mapping[str, Any]) -> str | None:
+def _scope(metadata: Mapping[str, Any], *, is_below_tool: bool) -> str | None:
     if scope := _MIDDLEWARE_SCOPES.get(str(metadata.get("lc_source"))):
         return scope
-    if (namespace := metadata.get("langgraph_checkpoint_ns")) is None:
+    if "langgraph_checkpoint_ns" not in metadata:
         return None
-    *outer_nodes, _ = str(namespace).split("|")
-    return "sync_subagent" if any(node.startswith("tools:") for node in outer_nodes) else "main"
+    return "sync_subagent" if is_below_tool else "main"

@@ -11,24 +11,24 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import ToolMessage
 from langchain_core.outputs import ChatGeneration, LLMResult
 
-from agent_events.langchain.fields import FieldReader, FieldsFromMetadata
-from agent_events.langchain.steps import AbandonedError, Steps, ToolError
+from agent_events.langchain.fields import FieldReader, FieldsFromMetadata, base_url_of
+from agent_events.langchain.steps import Steps, ToolError
 from agent_events.locks import ForkSafe
 from agent_events.providers.langchain import is_cache_hit
-from agent_events.recording.adapters import UsageAdapter
-from agent_events.recording.agent import AgentRecorder
-from agent_events.recording.delivery import logger
-from agent_events.recording.exit import unfinished
-from agent_events.recording.spans import LlmSpan
-from agent_events.recording.usage import UsageRecorder
-from agent_events.recording.usage_builder import PendingUsage
+from agent_events.recording.adapters import (
+    AbandonedError,
+    AgentRecorder,
+    OpenCall,
+    UsageAdapter,
+    UsageRecorder,
+    logger,
+)
 
 
 @dataclass
 class _Run:
-    usage: PendingUsage
+    call: OpenCall
     parent_run_id: UUID | None
-    span: LlmSpan | None
     is_streamed: bool = False
 
 
@@ -54,7 +54,9 @@ class UsageCallbackHandler(BaseCallbackHandler):
         if max_open_runs < 1:
             raise ValueError("max_open_runs must be at least 1")
         self._adapter = UsageAdapter(recorder)
-        self._fields = FieldReader(fields_from_metadata, infers_scope=infer_scope)
+        self._fields = FieldReader(
+            fields_from_metadata, self._adapter.warn_once, infers_scope=infer_scope
+        )
         self._steps = Steps(agent, max_open_runs) if agent or infer_scope else None
         self._max_open_runs = max_open_runs
         self._guard = ForkSafe()
@@ -66,7 +68,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
     def flush(self) -> None:
         """Close every open run: as `unknown`, unless its final usage has arrived."""
         while run := self._take(None):
-            self._emit(run, AbandonedError("the run was still open"))
+            run.call.end(AbandonedError("the run was still open"))
         if self._steps:
             self._steps.abandon_all()
 
@@ -80,7 +82,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         metadata: Mapping[str, Any] | None = None,
         **kwargs: object,
     ) -> None:
-        self._start(run_id, parent_run_id, metadata or {})
+        self._start(run_id, parent_run_id, metadata or {}, base_url_of(serialized))
 
     def on_llm_start(
         self,
@@ -92,7 +94,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         metadata: Mapping[str, Any] | None = None,
         **kwargs: object,
     ) -> None:
-        self._start(run_id, parent_run_id, metadata or {})
+        self._start(run_id, parent_run_id, metadata or {}, base_url_of(serialized))
 
     def on_llm_new_token(
         self, token: object, *, run_id: UUID, chunk: object = None, **kwargs: object
@@ -100,30 +102,32 @@ class UsageCallbackHandler(BaseCallbackHandler):
         runs = self._open_runs.get(run_id, [])[:]
         for run in runs:
             run.is_streamed = True
+            run.call.stop_awaiting_request()
         if len(runs) == 1 and isinstance(chunk, ChatGeneration):  # else the owner is not known
-            runs[0].usage.reading.observe(chunk.message)
+            runs[0].call.reading.observe(chunk.message)
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: object) -> None:
         run, message = self._take(run_id), _as_one_message(response)
         if is_cache_hit(message):
-            if run and run.span:
-                run.span.__exit__(None, None, None)
+            if run:
+                run.call.end(is_billed=False)
             return
-        if run is None:
+        if run is None or not run.call.is_open:
             usage = message["usage_metadata"]
             logger.warning("Run %s ended after it was closed; not recorded: %s", run_id, usage)
             return
-        reading = run.usage.reading
+        reading = run.call.reading
         reading.observe(message, is_whole=True)
         if run.is_streamed and reading.counts is None:
-            self._fields.warn_once(
+            reading.warns_without_counts = False
+            self._adapter.warn_once(
                 "A stream arrived without usage; set stream_usage=True on the model"
             )
-        self._emit(run, should_have_counts=not run.is_streamed)
+        run.call.end()
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: object) -> None:
         if run := self._take(run_id):
-            self._emit(run, error)
+            run.call.end(error)
 
     def on_chain_start(
         self,
@@ -139,6 +143,8 @@ class UsageCallbackHandler(BaseCallbackHandler):
             name, metadata = str(kwargs.get("name") or "chain"), metadata or {}
             is_agent, fields = name == metadata.get("lc_agent_name"), self._fields.named(metadata)
             self._steps.start_chain(run_id, parent_run_id, name, fields, is_agent=is_agent)
+            if name == metadata.get("langgraph_node"):
+                self._steps.nest_within(run_id)
 
     def on_retriever_start(
         self,
@@ -209,7 +215,9 @@ class UsageCallbackHandler(BaseCallbackHandler):
 
     on_tool_error = on_retriever_error = on_chain_error
 
-    def _start(self, run_id: UUID, parent_run_id: UUID | None, metadata: Mapping[str, Any]) -> None:
+    def _start(
+        self, run_id: UUID, parent_run_id: UUID | None, metadata: Mapping[str, Any], url: str | None
+    ) -> None:
         own = self._fields.named(metadata)
         if self._steps:
             own = self._steps.nearest(parent_run_id, own)
@@ -217,21 +225,32 @@ class UsageCallbackHandler(BaseCallbackHandler):
             own["parent_run_id"] = str(parent_run_id)
         own |= self._fields.mapped(metadata)
         own["model_call_id"] = str(run_id)
-        usage = self._adapter.start(self._fields.inferred(metadata), own)
-        span = self._steps.start_model(parent_run_id, usage.if_unknown) if self._steps else None
+        is_below_tool = bool(self._steps and self._steps.is_subagent(parent_run_id))
+        inferred = self._fields.inferred(metadata, is_below_tool=is_below_tool)
+        vendor, model = inferred.get("provider_adapter"), inferred.get("upstream_model_id")
+        call = OpenCall(
+            self._adapter,
+            vendor=vendor,
+            model=model or "unknown",
+            url=url,
+            inferred=inferred,
+            own=own,
+        )
+        if self._steps:
+            self._steps.draw_model_call(parent_run_id, call)
+        call.await_request()
 
         with self._guard.lock:
             use = self._uses_of_recent_ids[run_id] = self._uses_of_recent_ids.pop(run_id, 0) + 1
             if len(self._uses_of_recent_ids) > self._max_open_runs:
                 self._uses_of_recent_ids.popitem(last=False)
             if use > 1:  # a consumer must not drop this call as a repeat
-                usage.own["event_id"] = f"{usage.if_unknown.event_id}#{use}"
-            self._open_runs.setdefault(run_id, []).append(_Run(usage, parent_run_id, span))
+                call.usage.own["event_id"] = f"{call.usage.if_unknown.event_id}#{use}"
+            self._open_runs.setdefault(run_id, []).append(_Run(call, parent_run_id))
             self._open_count += 1
-            unfinished[self] = self.flush
             oldest = self._take(None) if self._open_count > self._max_open_runs else None
         if oldest:
-            self._emit(oldest, AbandonedError("too many runs were open"))
+            oldest.call.end(AbandonedError("too many runs were open"))
 
     def _take(self, run_id: UUID | None) -> _Run | None:
         """Remove and return the oldest open run with this id, or the oldest of all."""
@@ -242,20 +261,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
             if len(runs) == 1:
                 del self._open_runs[run_id]
             self._open_count -= 1
-            if not self._open_count:
-                unfinished.pop(self, None)
             return runs.pop(0)
-
-    def _emit(
-        self, run: _Run, error: BaseException | None = None, *, should_have_counts: bool = False
-    ) -> None:
-        try:
-            event = self._adapter.finish(run.usage, error, should_have_counts=should_have_counts)
-            if run.span:
-                run.span.take_usage(event)
-        finally:
-            if run.span:
-                run.span.__exit__(None, error, None)
 
 
 def _as_one_message(result: LLMResult) -> dict[str, object]:

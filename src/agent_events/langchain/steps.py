@@ -5,18 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
-from agent_events.models import UsageEvent
-from agent_events.recording.agent import AgentRecorder
-from agent_events.recording.context import context_fields
-from agent_events.recording.spans import LlmSpan, Span, ToolSpan
+from agent_events.recording.adapters import (
+    AbandonedError,
+    AgentRecorder,
+    Layer,
+    OpenCall,
+    Span,
+    ToolSpan,
+    context_fields,
+    open_spans,
+)
 
 
 class ToolError(Exception):
     """A tool's failure that came back as a message."""
-
-
-class AbandonedError(Exception):
-    """A run that was closed before LangChain said that it had ended."""
 
 
 @dataclass
@@ -26,6 +28,11 @@ class _Run:
     nearest_span: Span | None
     metadata: dict[str, tuple[object, object]]
     """Each field's value, and what `usage_context` said where that value was first given."""
+    is_in_tool: bool = False
+    is_subagent: bool = False
+    """Whether it is, or is inside, a graph node that has a tool run above it."""
+    nesting: Layer[str] | None = None
+    """For a graph node, what makes the nearest span the parent of the node's own calls and spans."""
 
 
 class Steps:
@@ -48,8 +55,19 @@ class Steps:
         if self._agent and (is_agent or parent_id not in self._runs):
             span = self._agent.task(name, task_type="agent", parent=self._nearest_span(parent_id))
             # A batch starts several roots in one context, and a stream stays open in its reader's.
-            span.is_ambient = False
+            span.begin(is_ambient=False)
         self._start(run_id, parent_id, span, fields)
+
+    def nest_within(self, node_id: UUID) -> None:
+        """A graph node starts in the context that runs its code, and in no reader's."""
+        if node := self._runs.get(node_id):
+            node.is_subagent = node.is_in_tool
+            if span := self._nearest_span(node_id):
+                node.nesting = open_spans.push(span.event_id)
+
+    def is_subagent(self, run_id: UUID | None) -> bool:
+        run = self._runs.get(run_id) if run_id else None
+        return bool(run and run.is_subagent)
 
     def start_tool(
         self,
@@ -62,21 +80,19 @@ class Steps:
     ) -> None:
         parent = self._nearest_span(parent_id)
         span = self._agent.tool(name, arguments=arguments, parent=parent) if self._agent else None
-        self._start(run_id, parent_id, span, fields)
+        self._start(run_id, parent_id, span and span.begin(), fields).is_in_tool = True
 
-    def start_model(self, parent_id: UUID | None, if_unknown: UsageEvent) -> LlmSpan | None:
-        if self._agent is None:
-            return None
-        span = self._agent.llm(if_unknown.upstream_model_id, parent=self._nearest_span(parent_id))
-        span.event_id, span.is_ambient = if_unknown.model_call_id, False
-        return span.__enter__()
+    def draw_model_call(self, parent_id: UUID | None, call: OpenCall) -> None:
+        call.draw(self._agent, self._nearest_span(parent_id))
 
     def end(self, run_id: UUID, error: BaseException | None = None, result: object = None) -> None:
         run = self._runs.pop(run_id, None)
+        if run and run.nesting:
+            run.nesting.leave(error, may_have_moved=True)
         if run and run.span:
             if isinstance(run.span, ToolSpan) and error is None:
                 run.span.set_result(result)
-            run.span.__exit__(None, error, None)
+            run.span.end(error)
 
     def abandon_all(self) -> None:
         for run_id in reversed([*self._runs]):
@@ -114,17 +130,17 @@ class Steps:
         """A span that the program opened inside a tool is nearer than the tool."""
         run = self._runs.get(run_id) if run_id else None
         span = run.nearest_span if run else None
-        return None if span and span.is_open_here else span
+        return None if span and span.event_id in open_spans.values() else span
 
     def _start(
         self, run_id: UUID, parent_id: UUID | None, span: Span | None, fields: Mapping[str, object]
-    ) -> None:
+    ) -> _Run:
         parent = self._runs.get(parent_id) if parent_id else None
         nearest = span or (parent.nearest_span if parent else None)
-        self._runs[run_id] = _Run(
-            parent_id, span, nearest, self._given(parent_id, fields, context_fields())
-        )
-        if span:
-            span.__enter__()
+        run = _Run(parent_id, span, nearest, self._given(parent_id, fields, context_fields()))
+        if parent:
+            run.is_in_tool, run.is_subagent = parent.is_in_tool, parent.is_subagent
+        self._runs[run_id] = run
         if len(self._runs) > self._most_open:
             self.end([*self._runs][0], AbandonedError("too many runs were open"))  # noqa: RUF015
+        return run

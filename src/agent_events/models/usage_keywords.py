@@ -39,7 +39,7 @@ class RecorderKeywords(AttributionKeywords, total=False):
     """Fields that `UsageRecorder` takes."""
 
     deployment_id: Required[Id]
-    workspace_id: Required[Id]
+    workspace_id: Id
     provider_profile_id: ModelString
     provider_adapter: ModelString
     model_alias: ModelString

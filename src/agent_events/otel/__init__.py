@@ -1,7 +1,7 @@
 """Sinks that send events through OpenTelemetry. They need the extra `otel`."""
 
 try:
-    import opentelemetry.logs  # noqa: F401
+    import opentelemetry.trace  # noqa: F401
 except ImportError as error:
     raise ImportError("agent_events.otel needs the extra `otel`: agent-events[otel]") from error
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
+from agent_events import marks
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent
+from agent_events.recording.adapters import details_of
 
 Attributes = dict[str, str | int]
 
@@ -19,13 +21,15 @@ _PROVIDER_NAMES = {
 
 
 def of_usage(event: AnyUsageEvent) -> Attributes:
+    details = details_of(event)
     identity = {
         "gen_ai.provider.name": _PROVIDER_NAMES.get(event.provider_adapter, event.provider_adapter),
         # An alias is the program's own name, which no provider was asked for.
-        "gen_ai.request.model": event.upstream_model_id,
+        "gen_ai.request.model": details.model_asked_for if details else event.upstream_model_id,
         "gen_ai.response.model": event.upstream_model_id,
         "gen_ai.conversation.id": event.thread_id,
         "agent_events.model_alias": event.model_alias,
+        "agent_events.workspace_id": event.workspace_id,
     }
     if event.usage_status == "unknown":
         return given(identity)
@@ -38,6 +42,20 @@ def of_usage(event: AnyUsageEvent) -> Attributes:
                 "cache_creation"
             ),
             "gen_ai.usage.reasoning.output_tokens": event.output_token_details.get("reasoning"),
+        }
+    )
+
+
+def of_call(event: AnyUsageEvent) -> Attributes:
+    """Those of a call's span. A replayed event has no `details`, so its marks stand in for them."""
+    details, outcome = details_of(event), marks.outcome_of(event)
+    operation = details.operation if details else marks.marked(event, marks.OPERATION)
+    has_failed = outcome in ("refused", "cut_short")
+    return of_usage(event) | given(
+        {
+            "gen_ai.operation.name": operation or "chat",
+            "agent_events.usage_status": event.usage_status,
+            "error.type": ((details and details.error_type) or outcome) if has_failed else None,
         }
     )
 

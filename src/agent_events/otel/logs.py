@@ -2,7 +2,10 @@
 
 from datetime import UTC, datetime
 
-from opentelemetry.logs import LoggerProvider, SeverityNumber, get_logger
+try:
+    from opentelemetry.logs import LoggerProvider, SeverityNumber, get_logger
+except ImportError:  # before 1.46, which warns at this older name
+    from opentelemetry._logs import LoggerProvider, SeverityNumber, get_logger  # type: ignore[assignment]
 
 from agent_events.codec import dumps, to_dict
 from agent_events.kinds import kind_of

@@ -4,31 +4,28 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from datetime import datetime
 
-from opentelemetry import metrics, trace
-from opentelemetry.context import Context
+from opentelemetry import context, metrics, trace
 
 from agent_events.locks import ForkSafe
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
-from agent_events.otel.attributes import Attributes, given, nanoseconds, of_agent, of_usage
-from agent_events.recording.spans import parent_id
+from agent_events.otel import attributes as names
+from agent_events.otel.attributes import Attributes, given, nanoseconds
+from agent_events.recording.adapters import innermost_span_id
 
-_MOST_REMEMBERED = 10_000
+_MOST_OPEN = 10_000
+_MOST_REMEMBERED = 100_000
 _OPERATIONS = {
     "TASK_STARTED": "invoke_agent",
     "TOOL_STARTED": "execute_tool",
     "LLM_REQUEST": "chat",
 }
 _CLOSES = {
-    "TASK_COMPLETED": "invoke_agent",
-    "TOOL_COMPLETED": "execute_tool",
-    "TOOL_ERROR": "execute_tool",
-    "LLM_RESPONSE": "chat",
+    "TASK_COMPLETED": "TASK_STARTED",
+    "TOOL_COMPLETED": "TOOL_STARTED",
+    "TOOL_ERROR": "TOOL_STARTED",
+    "LLM_RESPONSE": "LLM_REQUEST",
 }
-_NAMED_BY = {
-    "invoke_agent": "gen_ai.agent.name",
-    "execute_tool": "gen_ai.tool.name",
-    "chat": "gen_ai.request.model",
-}
+_NAMED_BY = {"invoke_agent": "gen_ai.agent.name", "execute_tool": "gen_ai.tool.name"}
 _IN_METRICS = (
     "gen_ai.operation.name",
     "gen_ai.provider.name",
@@ -42,6 +39,12 @@ class _Step:
     span: trace.Span
     started: datetime | None
     attributes: Attributes
+    opened_by: str = ""
+    """The type of its opening event."""
+    surrounds_calls: bool = False
+    """Whether it is an `llm` span whose calls have spans of their own, which hold the tokens."""
+    displaced: trace.Span | None = None
+    """The span that was current before this one was made so."""
 
 
 class OtelSpanSink:
@@ -67,46 +70,61 @@ class OtelSpanSink:
         )
         self._guard = ForkSafe()
         self._open: OrderedDict[str, _Step] = OrderedDict()
-        self._ended: OrderedDict[str, trace.SpanContext] = OrderedDict()
+        self._seen: OrderedDict[str, trace.SpanContext | None] = OrderedDict()
+        """The ids of recent events, to drop repeats by, with the span that each became."""
+        self._ended_with_tokens: set[str] = set()
 
     def __call__(self, event: Event) -> None:
+        if not isinstance(event, AnyUsageEvent | AnyAgentEvent):
+            return
         with self._guard.lock:
+            if event.event_id in self._seen or event.event_id in self._open:
+                return
+            self._seen[event.event_id] = None
+            if len(self._seen) > _MOST_REMEMBERED:
+                self._ended_with_tokens.discard(self._seen.popitem(last=False)[0])
             if isinstance(event, AnyUsageEvent):
                 self._take_usage(event)
-            elif isinstance(event, AnyAgentEvent):
-                self._take_step(event)
+            elif event.event_type in _OPERATIONS:
+                self._open_step(event)
+            elif step := self._open.get(event.parent_event_id or ""):
+                self._continue_step(step, event)
 
     def _take_usage(self, event: AnyUsageEvent) -> None:
-        attributes = of_usage(event) | {"agent_events.usage_status": event.usage_status}
+        attributes = names.of_call(event)
         if step := self._open.get(event.model_call_id):
             asked_for = step.attributes.get("gen_ai.request.model")
             step.attributes |= attributes | given({"gen_ai.request.model": asked_for})
-        elif event.event_id not in self._ended:  # else it is a repeat
-            step = self._start(
-                "chat", attributes, event.started_at or event.completed_at, parent_id(None)
-            )
-            step.started = event.started_at
-            self._end(event.event_id, step, event.completed_at)
-
-    def _take_step(self, event: AnyAgentEvent) -> None:
-        if operation := _OPERATIONS.get(event.event_type):
-            if event.event_id not in self._open:
-                attributes = of_agent(event) | given(
-                    {_NAMED_BY[operation]: _subject(event, operation)}
-                )
-                self._open[event.event_id] = self._start(
-                    operation, attributes, event.timestamp, event.parent_event_id
-                )
-            if len(self._open) > _MOST_REMEMBERED:
-                oldest, abandoned = self._open.popitem(last=False)
-                abandoned.started, abandoned.attributes["error.type"] = None, "abandoned"
-                self._end(oldest, abandoned, event.timestamp)
             return
+        known = (each for each in (event.parent_run_id, innermost_span_id()) if each)
+        parent = next((each for each in known if each in self._open or self._seen.get(each)), None)
+        if (above := self._open.get(parent or "")) and above.opened_by == "LLM_REQUEST":
+            above.surrounds_calls = True
+        elif parent in self._ended_with_tokens:  # a stream can end after the span around it
+            attributes = _without_tokens(attributes)
+        span = self._start(attributes, event.started_at or event.completed_at, parent)
+        self._end(_Step(span, event.started_at, attributes), event.completed_at)
 
+    def _open_step(self, event: AnyAgentEvent) -> None:
+        operation = _OPERATIONS[event.event_type]
+        subject = {_NAMED_BY.get(operation, "gen_ai.request.model"): _subject(event)}
+        attributes = {"gen_ai.operation.name": operation} | names.of_agent(event) | given(subject)
+        span = self._start(attributes, event.timestamp, event.parent_event_id)
+        step = self._open[event.event_id] = _Step(
+            span, event.timestamp, attributes, event.event_type
+        )
+        self._seen[event.event_id] = span.get_span_context()
+        if innermost_span_id() == event.event_id:  # it is live, so other libraries' spans go inside
+            step.displaced = trace.get_current_span()
+            context.attach(trace.set_span_in_context(span))
+        if len(self._open) > _MOST_OPEN:
+            _, abandoned = self._open.popitem(last=False)
+            abandoned.started, abandoned.attributes["error.type"] = None, "abandoned"
+            self._end(abandoned, event.timestamp)
+
+    def _continue_step(self, step: _Step, event: AnyAgentEvent) -> None:
         opening_id = event.parent_event_id or ""
-        if (step := self._open.get(opening_id)) is None:
-            return
-        closes = _CLOSES.get(event.event_type) == step.attributes["gen_ai.operation.name"]
+        closes = _CLOSES.get(event.event_type) == step.opened_by
         if (closes or event.event_type == "ERROR") and (error := _error_type(event)):
             step.attributes.setdefault("error.type", error)
         if not closes:
@@ -119,35 +137,36 @@ class OtelSpanSink:
                 "gen_ai.usage.output_tokens": llm.response_tokens,
             }
             step.attributes = given(reported) | step.attributes
-        self._end(opening_id, self._open.pop(opening_id), event.timestamp)
+        if step.surrounds_calls:
+            step.attributes, step.started = _without_tokens(step.attributes), None
+        elif "gen_ai.usage.input_tokens" in step.attributes:
+            self._ended_with_tokens.add(opening_id)
+        self._end(self._open.pop(opening_id), event.timestamp)
 
-    def _start(
-        self, operation: str, attributes: Attributes, when: datetime, parent: str | None
-    ) -> _Step:
-        attributes = {"gen_ai.operation.name": operation, **attributes}
-        span = self._tracer.start_span(
-            f"{operation} {attributes.get(_NAMED_BY[operation], '')}".strip(),
-            context=self._context_of(parent or ""),
-            kind=trace.SpanKind.CLIENT if operation == "chat" else trace.SpanKind.INTERNAL,
+    def _start(self, attributes: Attributes, when: datetime, parent_id: str | None) -> trace.Span:
+        is_model_call = attributes["gen_ai.operation.name"] not in _NAMED_BY
+        return self._tracer.start_span(
+            _span_name(attributes),
+            context=self._context_under(parent_id or ""),
+            kind=trace.SpanKind.CLIENT if is_model_call else trace.SpanKind.INTERNAL,
             attributes=attributes,
             start_time=nanoseconds(when),
         )
-        return _Step(span, when, attributes)
 
-    def _context_of(self, event_id: str) -> Context | None:
+    def _context_under(self, event_id: str) -> context.Context | None:
         if step := self._open.get(event_id):
             return trace.set_span_in_context(step.span)
-        ended = self._ended.get(event_id)
+        ended = self._seen.get(event_id)
         return trace.set_span_in_context(trace.NonRecordingSpan(ended)) if ended else None
 
-    def _end(self, event_id: str, step: _Step, when: datetime) -> None:
+    def _end(self, step: _Step, when: datetime) -> None:
+        if step.displaced and trace.get_current_span() is step.span:
+            context.attach(trace.set_span_in_context(step.displaced))
+        step.span.update_name(_span_name(step.attributes))
         step.span.set_attributes(step.attributes)
         if "error.type" in step.attributes:
             step.span.set_status(trace.StatusCode.ERROR)
         step.span.end(nanoseconds(when))
-        self._ended[event_id] = step.span.get_span_context()
-        if len(self._ended) > _MOST_REMEMBERED:
-            self._ended.popitem(last=False)
 
         labels = given({name: step.attributes.get(name) for name in _IN_METRICS})
         for side in ("input", "output"):
@@ -158,13 +177,23 @@ class OtelSpanSink:
             self._duration.record(max((when - step.started).total_seconds(), 0), labels)
 
 
-def _subject(event: AnyAgentEvent, operation: str) -> str | None:
+def _without_tokens(attributes: Attributes) -> Attributes:
+    return {name: value for name, value in attributes.items() if "gen_ai.usage." not in name}
+
+
+def _span_name(attributes: Attributes) -> str:
+    operation = str(attributes["gen_ai.operation.name"])
+    subject = attributes.get(_NAMED_BY.get(operation, "gen_ai.request.model"), "")
+    return f"{operation} {subject}".strip()
+
+
+def _subject(event: AnyAgentEvent) -> str | None:
     task, tool, llm = event.data.task_info, event.data.tool_info, event.data.llm_info
-    if operation == "invoke_agent":
+    if event.event_type == "TASK_STARTED":
         # A description can be long and private, and a span's name must be neither.
         is_named = task and task.task_type == "agent"
         return task.task_description if task and is_named else event.agent_id
-    if operation == "execute_tool":
+    if event.event_type == "TOOL_STARTED":
         return tool.tool_name if tool else None
     return llm.model_id if llm else None
 

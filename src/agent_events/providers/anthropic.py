@@ -52,6 +52,7 @@ class AnthropicReader(Reader):
                 if usage := body.get("usage"):  # Bedrock
                     self._read_delta(fields(usage))
                 self.is_final = self.is_final or self._has_output
+        self.is_unfinished = not self.is_final and body.get("type") != "message_stop"
 
     def _read_message(self, message: Fields) -> None:
         self.identify(message.get("model"), message.get("id"))

@@ -33,6 +33,10 @@ class Reader:
     counts: Counts | None = None
     is_final = False
     """Whether `counts` are the last word, and not a running total."""
+    is_unfinished = False
+    """Whether the answer has begun, and its end has not been seen."""
+    operation = "chat"
+    """What sort of call this is, in the words of OpenTelemetry's conventions."""
     model: object = None
     response_id: object = None
     request_id: object = None

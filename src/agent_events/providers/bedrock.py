@@ -1,4 +1,6 @@
-"""Amazon Bedrock's Converse API."""
+"""Amazon Bedrock's Converse API, and the form of its model ids."""
+
+import re
 
 from agent_events.providers.anthropic import HOUR_CACHE
 from agent_events.providers.base import (
@@ -12,16 +14,20 @@ from agent_events.providers.base import (
     plus,
 )
 
+_REGION_PREFIX = re.compile(r"(?:^|/)((?:global|apac|us-gov|[a-z]{2})\.[a-z]+\.)")
+
 
 class BedrockReader(Reader):
     @staticmethod
     def recognises(body: Fields) -> bool:
         is_response = body.get("stopReason") or body.get("ResponseMetadata")
-        return bool(is_response) or _usage(body).get("inputTokens") is not None
+        is_event = body.get("messageStart") or body.get("messageStop")
+        return bool(is_response or is_event) or _usage(body).get("inputTokens") is not None
 
     def read(self, body: Fields) -> None:
         self.request_id = fields(body.get("ResponseMetadata")).get("RequestId") or self.request_id
         usage = _usage(body)
+        self.is_unfinished = bool(body.get("messageStart") or body.get("messageStop"))
         if usage.get("inputTokens") is None:
             return
         read, written = _cached(usage, "cacheRead"), _cached(usage, "cacheWrite")
@@ -42,6 +48,20 @@ class BedrockReader(Reader):
             cache_creation=written,
             other_inputs={HOUR_CACHE: for_an_hour},
         )
+
+
+def with_bedrock_prefix(answered: str, asked: str) -> str:
+    """The id of the model that answered, with the ARN or region prefix that decides its price.
+
+    A model's own answer has a shorter id than Bedrock was asked for, such as `claude-sonnet-4-6`
+    for `global.anthropic.claude-sonnet-4-6`.
+    """
+    prefix = _REGION_PREFIX.search(asked)
+    if not (prefix or asked.startswith("arn:")):
+        return answered
+    if answered.startswith("arn:") or _REGION_PREFIX.search(answered):
+        return answered
+    return prefix[1] + answered if prefix and answered not in asked else asked
 
 
 def _cached(usage: Fields, prefix: str) -> int | None:

@@ -7,8 +7,10 @@ class CohereReader(Reader):
     @staticmethod
     def recognises(body: Fields) -> bool:
         usage = _usage(_response(body))
-        return body.get("type") == "message-start" or bool(
-            usage.get("billed_units") or usage.get("tokens")
+        return (
+            _marks_stream(body, "start")
+            or _marks_stream(body, "end")
+            or bool(usage.get("billed_units") or usage.get("tokens"))
         )
 
     def read(self, body: Fields) -> None:
@@ -22,13 +24,19 @@ class CohereReader(Reader):
         is_chat = response.get("finish_reason") or response.get("generation_id")
         is_embedding = response.get("meta") is not None and not is_chat
         output_tokens = count(tokens.get("output_tokens"))
-        self.is_final = True
+        self.is_final, self.is_unfinished = True, _marks_stream(body, "start")
+        if is_embedding:
+            self.operation = "embeddings"
         self.counts = make_counts(
             plus(count(tokens.get("input_tokens")), count(tokens.get("image_tokens"))),
             output_tokens or 0 if is_embedding else output_tokens,
             cache_read=detail(usage.get("cached_tokens")),
             reasoning=detail(tokens.get("reasoning_tokens")),
         )
+
+
+def _marks_stream(body: Fields, edge: str) -> bool:
+    return (body.get("type") or body.get("event_type")) in (f"message-{edge}", f"stream-{edge}")
 
 
 def _response(body: Fields) -> Fields:

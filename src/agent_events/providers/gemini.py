@@ -8,6 +8,7 @@ from agent_events.providers.base import (
     ChoiceReader,
     Counts,
     Fields,
+    Reader,
     count,
     detail,
     entries,
@@ -55,10 +56,39 @@ class GeminiReader(ChoiceReader):
         has_ended = self._finished or is_blocked or ends_turn or is_embedding
         has_output = counts and counts["output_tokens"]
         self.is_final = not self._unfinished and bool(has_ended or has_output or self.is_final)
+        self.is_unfinished = bool(self._unfinished)
+        if is_embedding:
+            self.operation = "embeddings"
 
     def read_whole(self, body: Fields) -> None:
         self.read(body)
         self.is_final = not self._unfinished  # else it is one chunk of a stream
+
+
+class VertexEmbeddingsReader(Reader):
+    """Vertex's `:predict`, which counts the tokens of each text apart."""
+
+    operation = "embeddings"
+
+    @staticmethod
+    def recognises(body: Fields) -> bool:
+        return any(_get(each, "tokenCount") is not None for each in _statistics(body))
+
+    def read(self, body: Fields) -> None:
+        counts = [count(_get(each, "tokenCount")) for each in _statistics(body)]
+        self.counts, self.is_final = (
+            make_counts(None if None in counts else plus(0, *counts), 0),
+            True,
+        )
+
+
+def _statistics(body: Fields) -> list[Fields]:
+    """The wire has each embedding inside a prediction, and the SDK's object has them in a list."""
+    embeddings = [fields(each.get("embeddings")) for each in entries(body.get("predictions"))]
+    listed = body.get("embeddings")
+    if isinstance(listed, list) and listed and not isinstance(listed[0], list):
+        embeddings += entries(listed)
+    return [fields(each.get("statistics")) for each in embeddings]
 
 
 def _counts(usage: Fields) -> Counts | None:

@@ -17,7 +17,9 @@ class InteractionsReader(Reader):
         interaction = fields(body.get("interaction") or body)
         self.identify(interaction.get("model"), interaction.get("id"))
         self.tier = interaction.get("service_tier") or self.tier
-        if not interaction.get("usage") or interaction.get("status") in ("queued", "in_progress"):
+        is_running = interaction.get("status") in ("queued", "in_progress")
+        self.is_unfinished = is_running and interaction is not body
+        if is_running or not interaction.get("usage"):
             return
         usage = fields(interaction.get("usage"))
         self.is_final = True

@@ -7,6 +7,9 @@ from agent_events.providers.anthropic import HOUR_CACHE, anthropic_counts, descr
 from agent_events.providers.base import Counts, Fields, Reader, count, detail, fields, make_counts
 from agent_events.providers.openai_chat import chat_counts
 
+SERVED_MODEL_HEADER = "x-ms-served-model"
+"""Azure names the model here, where the body has the name of a deployment."""
+
 _END_MARKS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
 _Tokens = dict[str, int]
 """Counts by LangChain's names, and details by such names as `input.cache_read`."""
@@ -41,10 +44,11 @@ class LangChainReader(Reader):
             self._tokens |= {key: self._tokens.get(key, 0) + n for key, n in tokens.items()}
             self.counts = _counts(self._tokens, None)
         self.is_final = self._has_ended or (self._ran_out and not self._saw_running_totals)
+        self.is_unfinished = not (self._has_ended or self._ran_out)
 
     def read_whole(self, body: Fields) -> None:
         metadata = self._read_metadata(body)
-        raw_usage = fields(metadata.get("token_usage"))
+        raw_usage, self.is_unfinished = fields(metadata.get("token_usage")), False
         self.is_final = self._has_ended or not self._saw_running_totals
         if is_cache_hit(body):
             raise ValueError("it came from LangChain's cache, so no request was made")
@@ -76,7 +80,8 @@ class LangChainReader(Reader):
     def _read_metadata(self, body: Fields) -> Fields:
         metadata = fields(body.get("response_metadata"))
         # The first mention wins: adding chunks up joins a repeated name to itself.
-        self.model = self.model or metadata.get("model_name") or metadata.get("model")
+        served = fields(metadata.get("headers")).get(SERVED_MODEL_HEADER)
+        self.model = served or self.model or metadata.get("model_name") or metadata.get("model")
         self.tier = self.tier or metadata.get("service_tier")
         self.response_id = self.response_id or metadata.get("id")
         self.request_id = (

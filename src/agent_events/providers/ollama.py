@@ -10,7 +10,10 @@ class OllamaReader(Reader):
 
     def read(self, body: Fields) -> None:
         self.identify(body.get("model"), None)
-        if body.get("done") is not False:
+        self.is_unfinished = body.get("done") is False
+        if body.get("embeddings") is not None:
+            self.operation = "embeddings"
+        if not self.is_unfinished:
             self.is_final = True
             self.counts = make_counts(
                 count(body.get("prompt_eval_count")),

@@ -12,6 +12,7 @@ from agent_events.providers.base import (
     make_counts,
     media,
 )
+from agent_events.providers.openai_responses import twelve_hour_writes
 
 _WHOLE = ("chat.completion", "chat.completion.done")
 
@@ -50,6 +51,7 @@ class ChatReader(ChoiceReader):
             self.counts, self.is_final = None, False  # text came after the last totals
         elif choices:
             self.is_final = True
+        self.is_unfinished = bool(self._unfinished) and not _is_whole(body, choices)
 
 
 def _is_whole(body: Fields, choices: list[Fields]) -> bool:
@@ -99,6 +101,8 @@ def chat_counts(usage: Fields, timings: Fields | None = None) -> Counts | None:
         input_audio=input_audio,
         reasoning=reasoning,
         output_audio=detail(outputs.get("audio_tokens")),
-        other_inputs=media(inputs) | {HOUR_CACHE: detail(by_lifetime.get(HOUR_CACHE))},
+        other_inputs=media(inputs)
+        | twelve_hour_writes(inputs)
+        | {HOUR_CACHE: detail(by_lifetime.get(HOUR_CACHE))},
         other_outputs=media(outputs),
     )

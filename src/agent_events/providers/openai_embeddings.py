@@ -4,6 +4,8 @@ from agent_events.providers.base import Fields, Reader, count, detail, fields, m
 
 
 class EmbeddingsReader(Reader):
+    operation = "embeddings"
+
     @staticmethod
     def recognises(body: Fields) -> bool:
         return bool(body.get("object") == "list")

@@ -2,18 +2,19 @@
 
 import re
 
+from agent_events import marks
 from agent_events.providers.anthropic import AnthropicReader
 from agent_events.providers.base import Counts, Fields, Reader, fields
 from agent_events.providers.bedrock import BedrockReader
 from agent_events.providers.cohere import CohereReader
-from agent_events.providers.gemini import GeminiReader
+from agent_events.providers.gemini import GeminiReader, VertexEmbeddingsReader
 from agent_events.providers.gemini_interactions import InteractionsReader
 from agent_events.providers.langchain import LangChainReader
 from agent_events.providers.ollama import OllamaReader
 from agent_events.providers.openai_chat import ChatReader
 from agent_events.providers.openai_embeddings import EmbeddingsReader
 from agent_events.providers.openai_media import MediaReader
-from agent_events.providers.openai_responses import ResponsesReader
+from agent_events.providers.openai_responses import DecisionsReader, ResponsesReader
 from agent_events.providers.wrappers import unwrap
 
 # Formats that name themselves come before those that are known by their shape.
@@ -25,6 +26,8 @@ READERS: tuple[type[Reader], ...] = (
     ChatReader,
     GeminiReader,
     InteractionsReader,
+    VertexEmbeddingsReader,
+    DecisionsReader,
     MediaReader,
     BedrockReader,
     OllamaReader,
@@ -46,12 +49,26 @@ class Reading:
 
     _reader: Reader | None = None
     request_id: object = None
+    served_model: object = None
+    """The model that answered, where something other than the answer's body names it."""
+    tier: object = None
+    """Likewise, the service tier."""
+    error_type: str | None = None
+    """The HTTP status of a refusal, or the name of the exception that ended the call."""
+    is_cut_short = False
+    warns_without_counts = True
+    _is_refused = False
+    _marks: tuple[str, ...] = ()
     _fault: str | None = None
     _is_batch = _is_cache_hit = False
     _with_input: Counts | None = None
     """The latest counts of this response whose input was not zero."""
-    replaced: Counts | None = None
+    _replaced: Counts | None = None
     """The final counts of an earlier response, if the call was shown a second one."""
+
+    def read_with(self, reader: Reader) -> None:
+        """For an adapter whose framework has a format of its own."""
+        self._reader = reader
 
     def observe(self, response: object, *, is_whole: bool = False) -> None:
         try:
@@ -77,7 +94,7 @@ class Reading:
                 reader.counts = None  # an earlier running total must not pass for the last
                 raise
             if earlier and earlier_id and reader.response_id != earlier_id:
-                self.replaced, self._with_input = earlier, None
+                self._replaced, self._with_input = earlier, None
             if reader.counts and reader.counts["input_tokens"]:
                 self._with_input = reader.counts
         except Exception as error:
@@ -86,9 +103,29 @@ class Reading:
     def observe_error(self, error: BaseException) -> None:
         """Take what an SDK's exception knows: the request id, or a completion that was cut off."""
         known = vars(error)
+        if status := _http_status(known):
+            self.observe_refusal(status)
+        else:
+            self.is_cut_short, self.warns_without_counts = True, False
+            self.error_type = type(error).__name__
         self.request_id = known.get("request_id") or self.request_id
         if self.counts is None:
             self.observe(known.get("completion"), is_whole=True)
+
+    def observe_refusal(self, http_status: int) -> None:
+        self._is_refused, self.warns_without_counts = True, False
+        self.error_type = str(http_status)
+
+    def add_mark(self, mark: str) -> None:
+        self._marks += (mark,)
+
+    @property
+    def response_id(self) -> object:
+        return self._reader and self._reader.response_id
+
+    @property
+    def operation(self) -> str:
+        return (self._reader or Reader).operation
 
     @property
     def counts(self) -> Counts | None:
@@ -102,16 +139,29 @@ class Reading:
                 "output_token_details": counts["output_token_details"],
                 "provider_total_tokens": None,
             }
-        if (
-            counts
-            and reader
-            and (reader.tier not in _USUAL_TIERS or reader.speed or self._is_batch)
-        ):
-            return _with_tiers(counts, [reader.tier, reader.speed, self._is_batch and "batch"])
+        if counts and reader:
+            tier = reader.tier or self.tier
+            if tier not in _USUAL_TIERS or reader.speed or self._is_batch:
+                counts = _with_tiers(counts, [tier, reader.speed, self._is_batch and "batch"])
+        if counts and self._marks:
+            details = counts["input_token_details"] | dict.fromkeys(self._marks, 1)
+            return {**counts, "input_token_details": details}
         return counts
 
+    def details_if_unknown(self) -> dict[str, dict[str, int]]:
+        """The detail maps of an event without counts: why it has none, and any seen so far."""
+        inputs, outputs = dict.fromkeys(self._marks, 1), {}
+        if self._is_refused:
+            inputs[f"{marks.OUTCOME}refused"] = 1
+        elif self.is_cut_short or (self._reader and self._reader.is_unfinished):
+            inputs[f"{marks.OUTCOME}cut_short"] = 1
+            if seen := self._with_input:
+                inputs[marks.PARTIAL] = seen["input_tokens"]
+                outputs[marks.PARTIAL] = seen["output_tokens"]
+        return {"input_token_details": inputs, "output_token_details": outputs}
+
     @property
-    def why_no_counts(self) -> str:
+    def _why_no_counts(self) -> str:
         if self._is_cache_hit:
             return "it came from LiteLLM's cache, so no request was made"
         if self._reader is None:
@@ -119,27 +169,31 @@ class Reading:
         return self._fault or "its final usage is missing, or has no input"
 
     def doubts(self) -> list[str]:
-        """What its owner should know about the counts, though they are recorded."""
-        reader = self._reader
-        if reader is None or reader.counts is None:
-            return []
-        found = [f"the event cannot hold {reader.left_out}"] if reader.left_out else []
-        counts = reader.counts
+        """What the event's owner should know. Each text continues "Usage of <event>"."""
+        found, reader = [], self._reader
+        if self._replaced:
+            found.append(f" counts only the last of several responses; left out: {self._replaced}")
+        if self.warns_without_counts and self.counts is None:
+            found.append(f" is unknown: {self._why_no_counts}")
+        if reader is None or (counts := reader.counts) is None:
+            return found
+        if reader.left_out:
+            found.append(f": the event cannot hold {reader.left_out}")
         for whole, details in (
             (counts["input_tokens"], counts["input_token_details"]),
             (counts["output_tokens"], counts["output_token_details"]),
         ):
             for key, part in details.items():
                 if part > whole:
-                    found.append(f"its {key} detail, {part}, is more than the count, {whole}")
+                    found.append(f": its {key} detail, {part}, is more than the count, {whole}")
         return found
 
     def ids(self) -> dict[str, object]:
         """The event fields that the response names, not yet validated."""
         reader = self._reader or Reader()
         found: dict[str, object] = {}
-        if reader.model:
-            found["upstream_model_id"] = reader.model
+        if model := self.served_model or reader.model:
+            found["upstream_model_id"] = model
         if request_id := self.request_id or reader.request_id or reader.response_id:
             found["provider_request_id"] = request_id
         return found
@@ -153,6 +207,16 @@ class Reading:
         return None
 
 
+def _http_status(error: dict[str, object]) -> int | None:
+    """Each vendor's exceptions keep the status under a name of their own."""
+    response = fields(error.get("response") or error.get("raw_response"))
+    places = (
+        *(error.get("status_code"), error.get("code"), response.get("status_code")),
+        fields(response.get("ResponseMetadata")).get("HTTPStatusCode"),
+    )
+    return next((status for status in places if type(status) is int and 400 <= status < 600), None)
+
+
 def _private_notes(response: object) -> object:
     """LiteLLM's `_hidden_params`, where they are a private attribute of a model."""
     return fields(getattr(response, "__pydantic_private__", None)).get("_hidden_params")
@@ -162,7 +226,7 @@ def _with_tiers(counts: Counts, tiers: list[object]) -> Counts:
     """A tier other than the usual one is a detail that covers each whole count."""
     names = (str(getattr(tier, "value", tier)).lower() for tier in tiers if tier)
     usable = (n for n in names if n not in _USUAL_TIERS and re.fullmatch("[a-z_]{1,40}", n))
-    keys = [f"tier_{name.removeprefix('on_demand_')}" for name in usable]
+    keys = [marks.TIER + name.removeprefix("on_demand_") for name in usable]
     if not keys:
         return counts
     return {

@@ -4,6 +4,8 @@ from agent_events.models.usage_keywords import UsageFields
 from agent_events.recording.agent import AgentRecorder
 from agent_events.recording.context import usage_context
 from agent_events.recording.delivery import Sink
+from agent_events.recording.flushing import flush
+from agent_events.recording.keeping import keep_context
 from agent_events.recording.spans import LlmSpan, TaskSpan, ToolSpan
 from agent_events.recording.usage import Call, ModelRecorder, UsageRecorder
 
@@ -17,5 +19,7 @@ __all__ = [
     "ToolSpan",
     "UsageFields",
     "UsageRecorder",
+    "flush",
+    "keep_context",
     "usage_context",
 ]

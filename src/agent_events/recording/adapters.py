@@ -1,40 +1,191 @@
-"""The start and finish of a call, for adapters that hear of the two in separate hooks."""
+"""All that an adapter needs of the core.
+
+An adapter hears of a call's start and of its end in separate hooks of a client or a framework. It
+starts an `OpenCall` in the first, shows the answer to its `reading`, and ends it in the second.
+"""
 
 from collections.abc import Mapping
 from functools import lru_cache
+from urllib.parse import urlsplit
 
+from agent_events import marks
 from agent_events.models import UsageEvent
 from agent_events.models.usage_keywords import ModelKeywords, UsageFields
-from agent_events.recording.checks import is_acceptable
+from agent_events.recording.agent import AgentRecorder
+from agent_events.recording.checks import check_keywords, is_acceptable
+from agent_events.recording.context import context_fields, innermost_span_id, open_spans
+from agent_events.recording.delivery import logger
+from agent_events.recording.flushing import AbandonedError, unfinished
+from agent_events.recording.spans import LlmSpan, Parent, Span, ToolSpan
+from agent_events.recording.stack import ContextStack, Layer
 from agent_events.recording.usage import UsageRecorder, binding_of
-from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
+from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, details_of
+
+__all__ = [
+    "AbandonedError",
+    "AgentRecorder",
+    "Layer",
+    "OpenCall",
+    "Span",
+    "ToolSpan",
+    "UsageAdapter",
+    "UsageRecorder",
+    "context_fields",
+    "details_of",
+    "innermost_span_id",
+    "is_acceptable",
+    "logger",
+    "open_spans",
+]
 
 _UNNAMED = dict.fromkeys(ModelKeywords.__required_keys__, "unknown")
+_HUGGING_FACE = "router.huggingface.co"  # the first step of its paths names the vendor
+_LONGEST_HOST = 100  # so that its mark fits in a key
+
+_awaiting_request: "ContextStack[OpenCall]" = ContextStack("agent_events.framework_calls")
 
 
 class UsageAdapter:
-    def __init__(self, recorder: UsageRecorder, bound: Mapping[str, object] | None = None) -> None:
-        """`bound` stands where the fields of `recorder.model` would."""
-        recorders, self._deliver = binding_of(recorder)
-        self._bound = {**recorders, **(bound or {})}
-        self._builder = lru_cache(maxsize=256)(self._make_builder)
+    """One recorder, with the fields that were given for one client."""
 
-    def start(self, inferred: Mapping[str, object], own: Mapping[str, object]) -> PendingUsage:
-        """Whatever was given wins over `inferred`, of which only usable text is kept."""
-        texts = tuple([item for item in inferred.items() if isinstance(item[1], str)])
-        return PendingUsage(self._builder(texts), own)
+    def __init__(self, recorder: UsageRecorder, fields: Mapping[str, object] | None = None) -> None:
+        recorders, self.delivery = binding_of(recorder)
+        self.fields = {**recorders, **check_keywords(UsageFields, fields or {})}
+        self.warn_once = self.delivery.warnings.warn
+        self.builder = lru_cache(maxsize=256)(self._builder)
 
-    def finish(
-        self, pending: PendingUsage, error: BaseException | None, *, should_have_counts: bool
-    ) -> UsageEvent:
-        event = pending.finish(error)
-        if should_have_counts:
-            warn_if_no_counts(pending.reading, event)
-        self._deliver(event)
-        return event
+    def check_fields(self) -> None:
+        """Raise now, and not at each call, if the schema requires a field that nobody gave."""
+        PendingUsage(self.builder(()), {})
 
-    def _make_builder(self, inferred: tuple[tuple[str, object], ...]) -> UsageBuilder:
-        usable = {
-            name: value for name, value in inferred if is_acceptable(UsageFields, name, value)
-        }
-        return UsageBuilder({**_UNNAMED, **usable, **self._bound})
+    def _builder(self, inferred: tuple[tuple[str, str], ...]) -> UsageBuilder:
+        usable = {name: text for name, text in inferred if is_acceptable(UsageFields, name, text)}
+        return UsageBuilder({**_UNNAMED, **usable, **self.fields})
+
+
+class OpenCall:
+    """One attempt at a model call. It emits one event, at `end` or else at `flush`.
+
+    `vendor`, `model`, `url` and `inferred` are what the adapter found out, so any field that the
+    user gave wins over them. `own` are fields that the user gave for this call.
+
+    With `is_request`, this is the request itself. If a framework is waiting for it, this call is
+    billed in place of the framework's, and takes over its fields.
+    """
+
+    span: LlmSpan | None = None
+    _waiting: "Layer[OpenCall] | None" = None
+
+    def __init__(
+        self,
+        adapter: UsageAdapter,
+        *,
+        vendor: object,
+        model: object,
+        url: str | None = None,
+        operation: str = "chat",
+        inferred: Mapping[str, object] | None = None,
+        own: Mapping[str, object] | None = None,
+        is_request: bool = False,
+    ) -> None:
+        self.adapter, self._model = adapter, model
+        self.requests: list[OpenCall] = []
+        """The calls that are billed in place of this one."""
+        self._inferred, own = inferred or {}, own or {}
+        host, address = _host_and_address(url or "")
+        found = {"provider_profile_id": host or vendor, "provider_adapter": vendor}
+        found |= {"model_alias": model, "upstream_model_id": model}
+        if is_request and (outer := self._framework_call()):
+            outer.requests.append(self)
+            found, own = {**outer._inferred, **found}, {**outer._passed_on(), **own}
+        self._texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}
+
+        self.usage = usage = PendingUsage(
+            adapter.builder(tuple(self._texts.items())), own, operation
+        )
+        self.reading = usage.reading
+        if isinstance(model, str):
+            usage.model_asked_for = model
+        if address and address != usage.if_unknown.provider_profile_id:
+            self.reading.add_mark(marks.HOST + address)
+        if operation != "chat":
+            self.reading.add_mark(marks.OPERATION + operation)
+        unfinished[self] = self.end
+
+    @property
+    def is_open(self) -> bool:
+        return self in unfinished
+
+    def name_model(self, model: str) -> None:
+        """For a framework that says only at the end which model was called."""
+        texts = self._texts | {"model_alias": model, "upstream_model_id": model}
+        self.usage.builder = self.adapter.builder(tuple(texts.items()))
+        self.usage.model_asked_for = model
+
+    def draw(self, agent: AgentRecorder | None, parent: Parent = None) -> None:
+        """Record the call as a step of `agent` too, if there is one."""
+        if agent:
+            known = self.usage.if_unknown
+            self.span = agent.llm(known.upstream_model_id if self._model else None, parent=parent)
+            self.span.event_id = known.model_call_id
+            self.span.begin(is_ambient=False)
+            unfinished[self] = unfinished.pop(self)  # `flush` must end the call before its span
+
+    def await_request(self) -> None:
+        """Say that this context is about to send the request, perhaps by an instrumented client."""
+        self._waiting = _awaiting_request.push(self)
+
+    def stop_awaiting_request(self) -> None:
+        """The answer has begun, so a later request in this context is another call."""
+        if self._waiting:
+            self._waiting.is_withdrawn = True
+
+    def end(self, error: BaseException | None = None, *, is_billed: bool = True) -> None:
+        """Emit the event, unless it has been. Without `is_billed`, no request was made."""
+        if unfinished.pop(self, None) is None:
+            return
+        self.stop_awaiting_request()
+        try:
+            if is_billed:
+                self._emit(error)
+        finally:
+            if self.span:
+                self.span.end(error)
+
+    def _emit(self, error: BaseException | None) -> None:
+        event = self.usage.finish(error, warns=not self.requests)
+        if self.span:
+            self.span.take_usage(event)
+        if not self.requests:
+            self._deliver(event)
+
+    def _deliver(self, event: UsageEvent) -> None:
+        self.usage.deliver(event, self.adapter.delivery)
+
+    def _framework_call(self) -> "OpenCall | None":
+        """A batch waits for several requests in one context, so one that has none yet is first."""
+        waiting = [call for call in _awaiting_request.values() if self._is_request_of(call)]
+        return min(reversed(waiting), key=lambda call: bool(call.requests), default=None)
+
+    def _is_request_of(self, call: "OpenCall") -> bool:
+        """Calls that go to different sinks are in different bills, so each is kept."""
+        if call.adapter is self.adapter or call.adapter.delivery.sink != self.adapter.delivery.sink:
+            return False
+        ours, theirs = (str(each._model).rpartition("/")[2] for each in (self, call))
+        return call._model is None or ours == theirs
+
+    def _passed_on(self) -> dict[str, object]:
+        fields = {k: v for k, v in self.usage.own.items() if k in UsageFields.__annotations__}
+        return fields | {"parent_run_id": self.span.event_id} if self.span else fields
+
+
+@lru_cache(maxsize=256)
+def _host_and_address(url: str) -> tuple[str, str]:
+    """The address is as much of a URL as it takes to tell who is paid."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "", ""
+    host = parts.hostname or ""
+    address = "/".join([host, *parts.path.split("/")[1:2]]) if host == _HUGGING_FACE else host
+    return host, address if len(address) <= _LONGEST_HOST and address.isprintable() else ""

@@ -13,7 +13,7 @@ from agent_events.models.agent_keywords import (
 from agent_events.models.usage_keywords import CallKeywords
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.checks import check_keywords
-from agent_events.recording.delivery import deliver_to
+from agent_events.recording.delivery import Delivery
 from agent_events.recording.spans import LlmSpan, Parent, TaskSpan, ToolSpan, parent_id
 from agent_events.recording.usage import ModelRecorder
 
@@ -22,6 +22,7 @@ class AgentRecorder:
     """Records the steps of one agent.
 
     With `capture_tool_data=False`, tool arguments and results are left out of every event.
+    `redact` replaces each text in a tool's arguments and result, and in an error.
     `parent` is a span, an event or an event id; it defaults to the innermost open span.
     """
 
@@ -31,10 +32,13 @@ class AgentRecorder:
         sink: Callable[[AgentEvent], object] | None = None,
         on_error: Callable[[Exception, AgentEvent], object] | None = None,
         capture_tool_data: bool = True,
+        redact: Callable[[str], str] | None = None,
         **fields: Unpack[AgentKeywords],
     ) -> None:
+        if redact is not None and not callable(redact):
+            raise TypeError(f"redact must be callable, not {type(redact).__name__}")
         bound = check_keywords(AgentKeywords, fields)
-        self._builder = AgentBuilder(bound, deliver_to(sink, on_error), capture_tool_data)
+        self._builder = AgentBuilder(bound, Delivery(sink, on_error), capture_tool_data, redact)
 
     def emit(
         self, event_type: EventType, *, parent: Parent = None, **fields: Unpack[EmitKeywords]

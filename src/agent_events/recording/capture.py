@@ -6,18 +6,20 @@ import re
 import sys
 from array import array
 from collections import UserList, deque
-from collections.abc import Iterable, Mapping, Set, ValuesView
+from collections.abc import Callable, Iterable, Mapping, Set, ValuesView
 from datetime import date, time
 from enum import Enum
 from os import PathLike, fsdecode
 from types import SimpleNamespace
-from typing import Any, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import orjson
 from pydantic import BaseModel
 
 from agent_events.exact import JsonObject, JsonValue
-from agent_events.limits import MAX_EVENT_BYTES
+from agent_events.jsonl.records import MAX_EVENT_BYTES
+
+Redact: TypeAlias = Callable[[str], str]
 
 MAX_CAPTURE_BYTES = MAX_EVENT_BYTES // 4
 MAX_CAPTURE_DEPTH = 64
@@ -32,21 +34,21 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _PRINTS_AS_ITSELF = ("decimal", "fractions", "ipaddress", "uuid")
 
 
-def capture(value: object) -> JsonObject:
+def capture(value: object, redact: Redact | None = None) -> JsonObject:
     """A snapshot of `value` as a JSON object. Anything else is wrapped as `{"value": ...}`."""
     plain: dict[str, Any] = value.copy() if type(value) is dict else {"value": value}
-    if _copy_plain(plain, MAX_CAPTURE_BYTES, 1):
+    if redact is None and _copy_plain(plain, MAX_CAPTURE_BYTES, 1):
         return plain
-    snapshot = _Capture().of(value)
+    snapshot = _Capture(redact).of(value)
     return snapshot if isinstance(snapshot, dict) else {"value": snapshot}
 
 
-def capture_error(error: BaseException) -> JsonObject:
+def capture_error(error: BaseException, redact: Redact | None = None) -> JsonObject:
     try:
         message = str(error)
     except Exception:
         message = "<unprintable>"
-    return capture({"name": type(error).__name__, "message": message})
+    return {"name": type(error).__name__, "message": _Capture(redact).of(message)}
 
 
 def _copy_plain(container: Any, room: int, depth: int) -> int:
@@ -85,13 +87,14 @@ def _is_kept_as_it_is(value: object) -> TypeGuard[float | None]:
 
 
 class _Capture:
-    def __init__(self) -> None:
+    def __init__(self, redact: Redact | None) -> None:
+        self._redact = redact
         self._bytes_left = MAX_CAPTURE_BYTES
         self._ancestors: list[int] = []
 
     def of(self, value: object) -> JsonValue:
         if type(value) is str:
-            return self._text(value)
+            return self._users_text(value)
         if _is_kept_as_it_is(value):
             self._bytes_left -= len(repr(value)) + 2
             return value
@@ -109,7 +112,7 @@ class _Capture:
 
     def _convert(self, value: Any) -> JsonValue:
         if type(value) is not dict and type(value) is not list and _has_own_repr(value):
-            return self._text(repr(value))  # its author may be masking something
+            return self._users_text(repr(value))  # its author may be masking something
         if isinstance(value, (list, tuple, deque, UserList, array, ValuesView)):
             return self._array(value)
         if isinstance(value, (dict, Mapping)):
@@ -138,11 +141,15 @@ class _Capture:
         for key, value in items:
             if self._bytes_left <= 0:
                 return members | {TRUNCATED: True}
-            name = self._text(key if type(key) is str else str(self.of(key)))
+            name = self._users_text(key) if type(key) is str else self._text(str(self.of(key)))
             while name in members:  # 1 and "1" are two keys
                 name = self._text(f"{name}_")
             members[name] = self.of(value)
         return members
+
+    def _users_text(self, text: str) -> str:
+        """It is redacted before it is cut, since half a secret might not be recognised."""
+        return self._text(self._redact(text) if self._redact else text)
 
     def _text(self, text: str) -> str:
         room = max(self._bytes_left, _SHORT_TEXT)

@@ -1,4 +1,4 @@
-"""Fields that hold for every usage event within a block."""
+"""What holds for the calls within a block: the fields of `usage_context`, and the open span."""
 
 from typing import Unpack
 
@@ -7,7 +7,9 @@ from agent_events.recording.block import Block
 from agent_events.recording.checks import check_keywords
 from agent_events.recording.stack import ContextStack
 
-_contexts: ContextStack[dict[str, object]] = ContextStack("agent_events.usage_context")
+usage_contexts: ContextStack[dict[str, object]] = ContextStack("agent_events.usage_context")
+open_spans: ContextStack[str] = ContextStack("agent_events.spans")
+"""The ids of the spans that are open in each task and thread."""
 
 
 class UsageContext(Block):
@@ -15,7 +17,7 @@ class UsageContext(Block):
         self._fields = fields
 
     def _open(self) -> None:
-        self._layer = _contexts.push(self._fields)
+        self._layer = usage_contexts.push(self._fields)
 
     def _close(self, error: BaseException | None) -> None:
         self._layer.leave(error)
@@ -29,7 +31,14 @@ def usage_context(**fields: Unpack[UsageFields]) -> UsageContext:
 def context_fields() -> dict[str, object]:
     """The fields in force here, in a new dict."""
     merged: dict[str, object] = {}
-    for layer in _contexts.layers():
+    for layer in usage_contexts.layers():
         if not layer.is_withdrawn:
             merged |= layer.value
     return merged
+
+
+def innermost_span_id() -> str | None:
+    for layer in reversed(open_spans.layers()):
+        if not layer.is_withdrawn:
+            return layer.value
+    return None

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 from inspect import iscoroutine, iscoroutinefunction
 from typing import Any, TypeAlias
 
@@ -12,43 +11,66 @@ from agent_events.models.events import AnyUsageEvent, Event
 Sink: TypeAlias = Callable[[Event], object]
 """Any callable that takes an event, such as `events.append`."""
 
-ErrorHandler: TypeAlias = Callable[[Exception, Event], object]
-"""Takes a sink's error and the event that it failed to deliver."""
-
-Deliver: TypeAlias = Callable[[Event], None]
+UNATTRIBUTED = "unattributed"
 
 logger = logging.getLogger("agent_events")
 
 _NOT_AWAITED = "cannot be async, since nothing awaits it; use a queue's put_nowait"
+_MOST_WARNINGS = 1000
 
 
-def deliver_to(
-    sink: Callable[[Any], object] | None, on_error: Callable[[Exception, Any], object] | None
-) -> Deliver:
-    """Return the function that delivers an event. Without a sink it does nothing."""
-    for name, callback in (("sink", sink), ("on_error", on_error)):
-        if callback is not None and not callable(callback):
-            raise TypeError(f"{name} must be callable, not {type(callback).__name__}")
-        if iscoroutinefunction(callback):
-            raise TypeError(f"{name} {_NOT_AWAITED}")
-    if sink is None:
-        return _discard
-    return partial(_deliver, sink, _log_lost_event if on_error is None else on_error)
+class OneTimeWarnings:
+    """Logs each message once, since its cause would bring it up on every call."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        if message not in self._given and len(self._given) < _MOST_WARNINGS:
+            self._given.add(message)
+            logger.warning(message)
 
 
-def _deliver(sink: Sink, report: ErrorHandler, event: Event) -> None:
-    try:
-        result = sink(event)
-        if result is not None and iscoroutine(result):
-            result.close()
-            raise TypeError(f"sink {_NOT_AWAITED}")
-    except Exception as error:
-        if isinstance(sink, JsonlSink) and sink.has_written(event):
-            raise  # so it is the program's own, from a signal handler
-        report(error, event)
+class Delivery:
+    """Hands the events of one recorder to its sink. Without a sink it does nothing."""
+
+    def __init__(
+        self,
+        sink: Callable[[Any], object] | None,
+        on_error: Callable[[Exception, Any], object] | None,
+    ) -> None:
+        for name, callback in (("sink", sink), ("on_error", on_error)):
+            if callback is not None and not callable(callback):
+                raise TypeError(f"{name} must be callable, not {type(callback).__name__}")
+            if iscoroutinefunction(callback):
+                raise TypeError(f"{name} {_NOT_AWAITED}")
+        self.sink, self.warnings = sink, OneTimeWarnings()
+        self._on_error = _log_lost_event if on_error is None else on_error
+
+    def deliver(self, event: Event) -> None:
+        if (sink := self.sink) is None:
+            return
+        try:
+            result = sink(event)
+            if result is not None and iscoroutine(result):
+                result.close()
+                raise TypeError(f"sink {_NOT_AWAITED}")
+        except Exception as error:
+            if isinstance(sink, JsonlSink) and sink.has_written(event):
+                raise  # so it is the program's own, from a signal handler
+            self._on_error(error, event)
 
 
-def _discard(event: Event) -> None: ...
+class DeliveryWithoutWorkspace(Delivery):
+    """Serves a recorder that leaves `workspace_id` to each call, and warns if one has none."""
+
+    def deliver(self, event: Event) -> None:
+        if isinstance(event, AnyUsageEvent) and event.workspace_id == UNATTRIBUTED:
+            self.warnings.warn(
+                f"A call had no workspace_id, so it is recorded under {UNATTRIBUTED!r}. Set one with"
+                " usage_context(), and use keep_context() for threads and streamed answers."
+            )
+        super().deliver(event)
 
 
 def _log_lost_event(error: Exception, event: Event) -> None:

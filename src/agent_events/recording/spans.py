@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 from agent_events.exact import JsonObject
 from agent_events.models import AgentEvent, EventType, PromptInfo, UsageEvent
@@ -10,60 +10,79 @@ from agent_events.providers import Reading
 from agent_events.recording import clock
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.block import Block
-from agent_events.recording.capture import capture, capture_error
-from agent_events.recording.stack import ContextStack, Layer
+from agent_events.recording.context import innermost_span_id, open_spans
+from agent_events.recording.flushing import unfinished
+from agent_events.recording.stack import Layer
 from agent_events.recording.usage import Call, ModelRecorder, model_id_of
 
 _Value = TypeVar("_Value")
 _Fields = dict[str, object]
-_open_spans: ContextStack[str] = ContextStack("agent_events.spans")
 
 
 class Span(Block):
     event_id: str
     """The id of the opening event."""
     is_ambient = True
-    """Whether it becomes the parent of what happens in its context. Adapters turn this off."""
+    """Whether it becomes the parent of what happens in its context."""
     _layer: Layer[str] | None = None
 
     def __init__(self, builder: AgentBuilder, parent: "Parent") -> None:
         self.event_id = clock.new_id()
         self._builder, self._parent = builder, parent
 
-    @property
-    def is_open_here(self) -> bool:
-        return self._layer in _open_spans.layers()
+    def begin(self, *, is_ambient: bool = True) -> Self:
+        """Open the span without a `with` block, as an adapter must."""
+        self.is_ambient = is_ambient
+        return self.__enter__()
+
+    def end(self, error: BaseException | None = None) -> None:
+        """Close a span that `begin` opened. This may be done in any context, and more than once."""
+        layer, self._layer = self._layer, None
+        if layer:
+            layer.leave(error, may_have_moved=True)
+        self._close(error)
 
     def _emit_opening(self, event_type: EventType, now: datetime, blocks: _Fields) -> None:
-        self._builder.emit_step(event_type, self.event_id, parent_id(self._parent), now, blocks)
-        if self.is_ambient:
-            self._layer = _open_spans.push(self.event_id)
+        parent = parent_id(self._parent)
+        if self.is_ambient:  # already, so that a sink can tell a live span from a replayed one
+            self._layer = open_spans.push(self.event_id)
+        try:
+            self._builder.emit_step(event_type, self.event_id, parent, now, blocks)
+        except BaseException:
+            self.end()
+            raise
         self._started = clock.seconds()
+        unfinished[self] = self._abandon
 
-    def _leave(self, error: BaseException | None) -> float:
-        """Stop being the parent of new events, and return the milliseconds that have passed."""
+    def _abandon(self, error: BaseException) -> None:
+        if self._layer:
+            self._layer.is_withdrawn = True
+        self.end(error)
+
+    def _close(self, error: BaseException | None) -> None:
         if self._layer:
             self._layer.leave(error)
-        return round((clock.seconds() - self._started) * 1_000_000) / 1000
+        if unfinished.pop(self, None):
+            self._emit_closing(error, round((clock.seconds() - self._started) * 1_000_000) / 1000)
+
+    def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
+        raise NotImplementedError
 
     def _emit(self, event_type: EventType, blocks: _Fields) -> None:
         self._builder.emit_step(event_type, clock.new_id(), self.event_id, clock.now(), blocks)
 
     def _emit_error(self, error: BaseException, blocks: _Fields) -> None:
         # `toolInfo.error` is the schema's only place for an error.
-        self._emit("ERROR", {"tool_info": {"error": capture_error(error)}, **blocks})
+        self._emit("ERROR", {"tool_info": {"error": self._builder.error_data(error)}, **blocks})
 
 
 Parent: TypeAlias = Span | AgentEvent | str | None
 
 
 def parent_id(parent: Parent) -> str | None:
-    if parent is not None:
-        return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
-    for layer in reversed(_open_spans.layers()):
-        if not layer.is_withdrawn:
-            return layer.value
-    return None
+    if parent is None:
+        return innermost_span_id()
+    return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
 
 
 class TaskSpan(Span):
@@ -77,8 +96,8 @@ class TaskSpan(Span):
         info = self._info | {"status": "running"}
         self._emit_opening("TASK_STARTED", clock.now(), {"task_info": info})
 
-    def _close(self, error: BaseException | None) -> None:
-        metrics = {"response_time": self._leave(error)}
+    def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
+        metrics = {"response_time": milliseconds}
         info = self._info | {"status": _status(error)}
         if error is not None and info["status"] == "failed":
             self._emit_error(error, {"task_info": info})
@@ -89,6 +108,7 @@ class ToolSpan(Span):
     """One run of a tool. Get one from `AgentRecorder.tool`."""
 
     _arguments: JsonObject | None = None
+    _late_arguments: JsonObject | None = None
     _result: JsonObject | None = None
 
     def __init__(
@@ -96,13 +116,16 @@ class ToolSpan(Span):
     ) -> None:
         super().__init__(builder, parent)
         self._info = _given(info)
-        if arguments is not None and builder.captures_tool_data:
-            self._arguments = capture(arguments)
+        if arguments is not None:
+            self._arguments = builder.tool_data(arguments)
+
+    def set_arguments(self, value: object) -> None:
+        """For an adapter that learns the arguments late. They go in the closing event."""
+        self._late_arguments = None if value is None else self._builder.tool_data(value)
 
     def set_result(self, value: object) -> None:
         """Take a snapshot of the tool's result, which may be any value."""
-        if self._builder.captures_tool_data:
-            self._result = capture(value)
+        self._result = self._builder.tool_data(value)
 
     def _open(self) -> None:
         self._info["execution_start"] = now = clock.now()
@@ -112,14 +135,16 @@ class ToolSpan(Span):
             info["arguments"] = self._arguments
         self._emit_opening("TOOL_STARTED", now, {"tool_info": info})
 
-    def _close(self, error: BaseException | None) -> None:
-        metrics = {"tool_execution_time": self._leave(error)}
+    def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
+        metrics = {"tool_execution_time": milliseconds}
         info = self._info
         info["execution_end"] = now = clock.now()
         info["status"] = status = _status(error)
+        if self._late_arguments is not None:
+            info["arguments"] = self._late_arguments
         event_type: EventType = "TOOL_COMPLETED"
         if error is not None and status == "failed":
-            event_type, info["error"] = "TOOL_ERROR", capture_error(error)
+            event_type, info["error"] = "TOOL_ERROR", self._builder.error_data(error)
         elif self._result is not None:
             info["result"] = self._result
         blocks: _Fields = {"tool_info": info, "metrics": metrics}
@@ -172,13 +197,12 @@ class LlmSpan(Span):
         blocks = _given({"llm_info": info, "prompt_info": self._prompt_info})
         self._emit_opening("LLM_REQUEST", clock.now(), blocks)
 
-    def _close(self, error: BaseException | None) -> None:
-        latency = self._leave(error)
+    def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
         try:
             if self._call:
                 self._call.__exit__(None, error, None)
         finally:
-            info = _given({**self._outcome(), "latency": latency})
+            info = _given({**self._outcome(), "latency": milliseconds})
             if error is not None and _status(error) == "failed":
                 self._emit_error(error, {"llm_info": _given({"model_id": self._model_id})})
             self._emit("LLM_RESPONSE", {"llm_info": info})

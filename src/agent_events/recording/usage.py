@@ -14,10 +14,14 @@ from agent_events.models.usage_keywords import (
 from agent_events.providers import Reading
 from agent_events.recording.block import Block
 from agent_events.recording.checks import check_keywords
-from agent_events.recording.context import context_fields
-from agent_events.recording.delivery import Deliver, deliver_to, logger
-from agent_events.recording.exit import unfinished
-from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, warn_if_no_counts
+from agent_events.recording.delivery import Delivery, DeliveryWithoutWorkspace, logger
+from agent_events.recording.flushing import unfinished
+from agent_events.recording.usage_builder import (
+    CallDetails,
+    PendingUsage,
+    UsageBuilder,
+    deliver_with_details,
+)
 
 _Response = TypeVar("_Response")
 
@@ -33,44 +37,46 @@ class UsageRecorder:
         **fields: Unpack[RecorderKeywords],
     ) -> None:
         self._fields = check_keywords(RecorderKeywords, fields)
-        self._deliver = deliver_to(sink, on_error)
+        has_workspace = "workspace_id" in self._fields
+        self._delivery = (Delivery if has_workspace else DeliveryWithoutWorkspace)(sink, on_error)
 
     def model(self, **fields: Unpack[ModelKeywords]) -> "ModelRecorder":
         """Bind the fields of one model, for recording its calls."""
         bound = check_keywords(ModelKeywords, {**self._fields, **fields})
-        return ModelRecorder(UsageBuilder(bound), self._deliver)
+        return ModelRecorder(UsageBuilder(bound), self._delivery)
 
 
 class ModelRecorder:
     """Records the calls to one model. Get one from `UsageRecorder.model`."""
 
-    def __init__(self, builder: UsageBuilder, deliver: Deliver) -> None:
-        self._builder, self._deliver = builder, deliver
+    def __init__(self, builder: UsageBuilder, delivery: Delivery) -> None:
+        self._builder, self._delivery = builder, delivery
 
     def confirmed(self, **fields: Unpack[ConfirmedKeywords]) -> ConfirmedUsageEvent:
         """Emit an event with counts that you already have."""
-        event = self._builder.build(self._builder.confirmed, context_fields() | fields)
-        self._deliver(event)
+        event = self._builder.build(self._builder.confirmed, self._builder.context() | fields)
+        self._delivery.deliver(event)
         return event
 
     def unknown(self, **fields: Unpack[UnknownKeywords]) -> UnknownUsageEvent:
         """Emit an event for a call whose counts are not known."""
-        event = self._builder.build(self._builder.unknown, context_fields() | fields)
-        self._deliver(event)
+        event = self._builder.build(self._builder.unknown, self._builder.context() | fields)
+        self._delivery.deliver(event)
         return event
 
     def record(self, response: object, **fields: Unpack[CallKeywords]) -> UsageEvent:
         """Emit the event for a whole response: a dict, or the provider SDK's own object."""
         reading = Reading()
         reading.observe(response, is_whole=True)
-        event = self._builder.from_reading(reading, context_fields(), fields)
-        warn_if_no_counts(reading, event)
-        self._deliver(event)
+        context = self._builder.context()
+        event = self._builder.from_reading(reading, context, fields)
+        details = CallDetails(event, reading.operation, self._builder.model_in(context), None)
+        deliver_with_details(details, self._delivery)
         return event
 
     def call(self, **fields: Unpack[CallKeywords]) -> "Call":
         """Time one request in a `with` block, which emits one event however it ends."""
-        return Call(self._builder, self._deliver, fields)
+        return Call(self._builder, self._delivery, fields)
 
 
 class Call(Block):
@@ -80,41 +86,44 @@ class Call(Block):
     """The emitted event, once the block has ended."""
 
     _pending: PendingUsage | None = None
+    _has_warned = False
 
     def __init__(
-        self, builder: UsageBuilder, deliver: Deliver, fields: Mapping[str, object]
+        self, builder: UsageBuilder, delivery: Delivery, fields: Mapping[str, object]
     ) -> None:
-        self._builder, self._deliver, self._fields = builder, deliver, fields
+        self._builder, self._delivery, self._fields = builder, delivery, fields
 
     def observe(self, response: _Response) -> _Response:
         """Take the response, or each chunk of a stream. Returns it unchanged."""
         if self._pending:
             self._pending.reading.observe(response)
-        else:
-            logger.warning("observe() was called outside its `with` block, and counts for nothing")
+        elif not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "observe() was called outside its `with` block or after flush(), and counts for nothing"
+            )
         return response
 
     def _open(self) -> None:
         self._pending = PendingUsage(self._builder, self._fields)
-        unfinished[self] = self._abandon
-
-    def _abandon(self) -> None:
-        self._close(SystemExit())
+        unfinished[self] = self._end
 
     def _close(self, error: BaseException | None) -> None:
-        pending, self._pending = self._pending, None
-        unfinished.pop(self, None)
-        if pending:
+        try:
+            self._end(error)
+        finally:
+            self._pending = None
+
+    def _end(self, error: BaseException | None) -> None:
+        if (pending := self._pending) and unfinished.pop(self, None):
             self.event = pending.finish(error)
-            if error is None:
-                warn_if_no_counts(pending.reading, self.event)
-            self._deliver(self.event)
+            pending.deliver(self.event, self._delivery)
 
 
-def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Deliver]:
+def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Delivery]:
     if not isinstance(recorder, UsageRecorder):
         raise TypeError(f"expected a UsageRecorder, not {type(recorder).__name__}")
-    return recorder._fields, recorder._deliver
+    return recorder._fields, recorder._delivery
 
 
 def model_id_of(call: Call) -> str | None:

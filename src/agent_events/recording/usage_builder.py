@@ -1,18 +1,20 @@
 """Makes usage events from bound fields, a call's own fields, and what a response says."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from contextvars import ContextVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
 from agent_events.exact.base import Model
 from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
-from agent_events.models.usage_keywords import CallKeywords
+from agent_events.models.usage_keywords import CallKeywords, UnknownKeywords
 from agent_events.providers import Reading
+from agent_events.providers.bedrock import with_bedrock_prefix
 from agent_events.recording import clock
 from agent_events.recording.checks import is_acceptable
-from agent_events.recording.context import context_fields
-from agent_events.recording.delivery import logger
+from agent_events.recording.context import context_fields, innermost_span_id
+from agent_events.recording.delivery import UNATTRIBUTED, Delivery, logger
 from agent_events.recording.ids import as_text, event_id_prefix
 from agent_events.recording.template import EventTemplate
 
@@ -22,10 +24,23 @@ _Fields = dict[str, object]
 
 class UsageBuilder:
     def __init__(self, bound: Mapping[str, object]) -> None:
-        shared = {"scope": "unattributed", **bound}
+        shared = {"scope": UNATTRIBUTED, "workspace_id": UNATTRIBUTED, **bound}
         self.confirmed = EventTemplate(ConfirmedUsageEvent, shared)
         self.unknown = EventTemplate(UnknownUsageEvent, shared)
         self._id_prefix = event_id_prefix(bound["deployment_id"])
+        self._model = bound["upstream_model_id"]
+        self._has_parent = bound.get("parent_run_id") is not None
+
+    def context(self) -> _Fields:
+        """The fields that the blocks around a call give it, in a new dict."""
+        fields = context_fields()
+        if (span_id := innermost_span_id()) and not self._has_parent:
+            fields.setdefault("parent_run_id", span_id)
+        return fields
+
+    def model_in(self, context: _Fields) -> str:
+        """The model that a call is to, before its answer names one."""
+        return as_text(context.get("upstream_model_id", self._model))
 
     def build(self, template: EventTemplate[_Event], fields: _Fields) -> _Event:
         """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
@@ -43,18 +58,20 @@ class UsageBuilder:
         return template.build(fields)
 
     def from_reading(
-        self, reading: Reading, context: _Fields, own: Mapping[str, object]
+        self, reading: Reading, context: _Fields, own: Mapping[str, object], *, warns: bool = True
     ) -> UsageEvent:
         """Only a fault in the caller's fields raises; one in the response costs as little as it can."""
         event = self._from_reading(reading, context, own)
-        for doubt in reading.doubts():
-            logger.warning("Usage of %r: %s", event.event_id, doubt)
+        for doubt in reading.doubts() if warns else ():
+            logger.warning("Usage of %r%s", event.event_id, doubt)
         return event
 
     def _from_reading(
         self, reading: Reading, context: _Fields, own: Mapping[str, object]
     ) -> UsageEvent:
         counts, ids = reading.counts, reading.ids()
+        if isinstance(answered := ids.get("upstream_model_id"), str):
+            ids["upstream_model_id"] = with_bedrock_prefix(answered, self.model_in(context))
         if counts:
             try:
                 return self.build(self.confirmed, {**context, **ids, **counts, **own})
@@ -63,7 +80,9 @@ class UsageBuilder:
         ids = {
             name: value for name, value in ids.items() if is_acceptable(CallKeywords, name, value)
         }
-        unknown = self.build(self.unknown, {**context, **ids, **own})
+        details = reading.details_if_unknown().items()
+        usable = {name: d for name, d in details if is_acceptable(UnknownKeywords, name, d)}
+        unknown = self.build(self.unknown, {**context, **ids, **usable, **own})
         if counts:
             try:
                 return self.build(self.confirmed, {**context, **ids, **counts, **own})
@@ -75,24 +94,51 @@ class UsageBuilder:
 class PendingUsage:
     """A call that has started. Its fields are checked now, before any tokens are spent."""
 
-    def __init__(self, builder: UsageBuilder, own: Mapping[str, object]) -> None:
-        self.reading = Reading()
-        self._builder, self._context = builder, context_fields()
+    def __init__(
+        self, builder: UsageBuilder, own: Mapping[str, object], operation: str = "chat"
+    ) -> None:
+        self.reading, self._operation = Reading(), operation
+        self.builder, self._context = builder, builder.context()
         self.own = {"started_at": clock.now(), **own}
         if "model_call_id" not in own:
             self.own["model_call_id"] = clock.new_id()
         self.if_unknown = builder.build(builder.unknown, self._context | self.own)
+        self.model_asked_for = self.if_unknown.upstream_model_id
 
-    def finish(self, error: BaseException | None) -> UsageEvent:
+    def finish(self, error: BaseException | None, *, warns: bool = True) -> UsageEvent:
         if error is not None:
             self.reading.observe_error(error)
-        event = self._builder.from_reading(self.reading, self._context, self.own)
-        if replaced := self.reading.replaced:
-            message = "%r observed several responses, and counts only the last; left out: %s"
-            logger.warning(message, event.event_id, replaced)
-        return event
+        return self.builder.from_reading(self.reading, self._context, self.own, warns=warns)
+
+    def deliver(self, event: UsageEvent, delivery: Delivery) -> None:
+        reading = self.reading
+        operation = reading.operation if self._operation == "chat" else self._operation
+        details = CallDetails(event, operation, self.model_asked_for, reading.error_type)
+        deliver_with_details(details, delivery)
 
 
-def warn_if_no_counts(reading: Reading, event: UsageEvent) -> None:
-    if reading.counts is None:
-        logger.warning("Usage of %r is unknown: %s", event.event_id, reading.why_no_counts)
+class CallDetails(NamedTuple):
+    """What a sink can learn of a call while its event is delivered, though the event lacks it."""
+
+    event: UsageEvent
+    operation: str
+    model_asked_for: str
+    error_type: str | None
+    """An HTTP status, or the name of an exception."""
+
+
+_being_delivered: ContextVar[CallDetails | None] = ContextVar("agent_events.call", default=None)
+
+
+def deliver_with_details(details: CallDetails, delivery: Delivery) -> None:
+    token = _being_delivered.set(details)
+    try:
+        delivery.deliver(details.event)
+    finally:
+        _being_delivered.reset(token)
+
+
+def details_of(event: object) -> CallDetails | None:
+    """None for an event that is not being delivered by its recorder, as in a replayed log."""
+    details = _being_delivered.get()
+    return details if details and details.event is event else None

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from decimal import Context, Decimal
 from pathlib import Path
-from typing import Required, TypeAlias, TypedDict
+from typing import Literal, NamedTuple, Required, TypeAlias, TypedDict
 
 EXACT = Context(prec=80)
 """Sums are exact in it, whatever the program's own decimal context is."""
@@ -21,10 +21,24 @@ class ModelRates(TypedDict, total=False):
     cache_read_mtok: Decimal | float
     cache_write_mtok: Decimal | float
     cache_write_1h_mtok: Decimal | float
+    cache_write_12h_mtok: Decimal | float
 
 
 Rates: TypeAlias = Mapping[str, ModelRates]
-"""By `upstream_model_id`."""
+"""By `upstream_model_id`, or else by `model_alias`."""
+
+
+class Basis(NamedTuple):
+    """What a price rests on, where that is not simply the list of the vendor that was paid."""
+
+    sort: Literal["own rate", "list price", "no vendor"]
+    name: str
+    """That of the rate, or of the model."""
+
+
+def in_full(number: Decimal | float) -> str:
+    """Every digit of a number, with no exponent and no trailing zero."""
+    return f"{EXACT.normalize(Decimal(str(number))):f}"
 
 
 def checked_rates(model: str, rates: object) -> dict[str, Decimal]:

@@ -1,31 +1,55 @@
 """The fields that usage can be grouped by, and which events a report is about."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time
+from functools import cache
+from operator import attrgetter
 from typing import Literal, get_args, get_origin
 
 from pydantic_core import to_jsonable_python
 
+from agent_events.exact import Model
+from agent_events.marks import Outcome, outcome_of
 from agent_events.models.events import VERSIONS, AnyUsageEvent
 
 _VARIANTS = [model for version in VERSIONS if version.kind == "usage" for model in version.classes]
-_TYPES = {
+FIELD_TYPES: dict[str, list[object]] = {
     name: [other.model_fields[name].annotation for other in _VARIANTS if name in other.model_fields]
     for model in _VARIANTS
     for name in model.model_fields
 }
+"""The types of each field, in every variant and version that has it."""
 PERIODS = {"day": "YYYY-MM-DD", "month": "YYYY-MM"}
 GROUP_FIELDS = [
     *PERIODS,
-    *(name for name, types in _TYPES.items() if get_origin(types[0]) not in (Mapping, Sequence)),
+    "outcome",
+    *(
+        name
+        for name, types in FIELD_TYPES.items()
+        if get_origin(types[0]) not in (Mapping, Sequence)
+    ),
 ]
 
 
 def value_of(event: AnyUsageEvent, name: str) -> object:
     if name in PERIODS:
         return event.observed_at.date().isoformat()[: len(PERIODS[name])]
-    return event.__dict__.get(name)
+    return outcome_of(event) if name == "outcome" else getattr(event, name, None)
+
+
+def values_of(events: Iterable[AnyUsageEvent], names: tuple[str, ...]) -> list[tuple[object, ...]]:
+    """For each event, the values of these fields."""
+    return [_getter(type(event), names)(event) for event in events]
+
+
+@cache
+def _getter(
+    model: type[Model], names: tuple[str, ...]
+) -> Callable[[AnyUsageEvent], tuple[object, ...]]:
+    if len(names) > 1 and model.model_fields.keys() >= set(names):
+        return attrgetter(*names)  # an export reads every field, and this is five times as fast
+    return lambda event: tuple([value_of(event, name) for name in names])
 
 
 def check_field(name: str) -> None:
@@ -74,7 +98,9 @@ def _check_value(name: str, text: str) -> None:
             date.fromisoformat(f"{text}-01"[:10] if is_day else "")
         except ValueError:
             raise ValueError(f"{name} must be a date as {PERIODS[name]}, not {text!r}") from None
-    elif all(get_origin(type_) is Literal for type_ in _TYPES[name]):
-        known = dict.fromkeys(_text(value) for type_ in _TYPES[name] for value in get_args(type_))
+        return
+    types = FIELD_TYPES.get(name, [Outcome])
+    if all(get_origin(type_) is Literal for type_ in types):
+        known = dict.fromkeys(_text(value) for type_ in types for value in get_args(type_))
         if text and text not in known:
             raise ValueError(f"{name} is never {text!r}; it is one of {', '.join(known)}")

@@ -1,0 +1,236 @@
+"""The stream of calls that the summary and the export both read, so that they always agree.
+
+A chunk of a log is loaded, selected and priced on its own, perhaps in another process. Then this
+process drops the repeats, in the order of the log.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from functools import cache, partial
+from itertools import islice
+from operator import itemgetter
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar, cast
+
+import orjson
+from pydantic_core import to_jsonable_python
+
+from agent_events.billing import parallel
+from agent_events.billing.chunks import Chunk, Record
+from agent_events.billing.rates import Basis, Rates, checked_rates
+from agent_events.billing.repeats import SeenIds, entry
+from agent_events.billing.selection import Selection
+from agent_events.codec import loads
+from agent_events.errors import InvalidEventError
+from agent_events.exact import Model
+from agent_events.exact.keys import mentions
+from agent_events.kinds import classes_of
+from agent_events.models.events import AnyUsageEvent
+
+PricedCall: TypeAlias = tuple[AnyUsageEvent, Decimal | None]
+_Rows = TypeVar("_Rows")
+_USAGE_CLASSES = classes_of("usage")
+_CHUNKS_FOR_EACH_RECALL = 32
+
+
+class Listener(Protocol):
+    """Hears of each chunk and of what is wrong in it, in the order of the logs."""
+
+    def invalid(self, chunk: Chunk, error: InvalidEventError) -> None: ...
+
+    def conflict(self, chunk: Chunk, event: AnyUsageEvent) -> None: ...
+
+    def finished(self, chunk: Chunk) -> None: ...
+
+
+class Callbacks(NamedTuple):
+    """The `Listener` of a program's own functions. Without `on_invalid`, a bad event raises."""
+
+    on_invalid: Callable[[InvalidEventError], object] | None
+    on_conflict: Callable[[AnyUsageEvent], object] | None
+
+    def invalid(self, chunk: Chunk, error: InvalidEventError) -> None:
+        error.file = chunk.file
+        if self.on_invalid is None:
+            raise error
+        self.on_invalid(error)
+
+    def conflict(self, chunk: Chunk, event: AnyUsageEvent) -> None:
+        if self.on_conflict:
+            self.on_conflict(event)
+
+    def finished(self, chunk: Chunk) -> None:
+        if chunk.failure:
+            raise chunk.failure
+
+
+@dataclass(kw_only=True)
+class Notes:
+    """What the reader of a bill should know beside its figures."""
+
+    repeats: int = 0
+    shared_request_ids: int = 0
+    """Counted events with the `provider_request_id` of an earlier one, and so perhaps billed twice."""
+    unpriced_models: Counter[str] = field(default_factory=Counter)
+    """Their calls, by `upstream_model_id`."""
+    models_without_vendor: set[str] = field(default_factory=set)
+    """The unpriced models whose vendor is not known."""
+    list_priced_calls: int = 0
+    """Calls whose vendor is not known, and which took the list price of the model's maker."""
+    unused_rates: list[str] = field(default_factory=list)
+    """The names of your own rates that matched no call."""
+
+    def add_price(self, unpriced_model: str | None, basis: Basis | None, calls: int = 1) -> None:
+        if unpriced_model is not None:
+            self.unpriced_models[unpriced_model] += calls
+        if basis is None:
+            return
+        if basis.sort == "no vendor":
+            self.models_without_vendor.add(basis.name)
+        elif basis.sort == "list price":
+            self.list_priced_calls += calls if unpriced_model is None else 0
+        elif basis.name in self.unused_rates:
+            self.unused_rates.remove(basis.name)
+
+
+@dataclass(frozen=True)
+class Query:
+    """Which calls a report is about, and how they are priced."""
+
+    selection: Selection
+    has_cost: bool = False
+    rates: Rates | None = None
+
+    def __post_init__(self) -> None:
+        for name, own in (self.rates or {}).items():
+            checked_rates(name, own)
+
+    def pricing(self) -> Callable[[AnyUsageEvent], tuple[Decimal | None, Basis | None]]:
+        if not self.has_cost:
+            return lambda event: (None, None)
+        import agent_events.prices  # noqa: F401 (if the extra is missing, this names it)
+        from agent_events.billing.pricing import Pricer
+
+        return Pricer(self.rates).price
+
+
+_Call: TypeAlias = tuple[bytes | None, tuple[str | None, Basis | None]]
+"""The entry of a selected call's request id, and what there is to note of its price."""
+
+
+class _Batch(NamedTuple, Generic[_Rows]):
+    """What one chunk holds. `rows` has one row for each selected call, repeats included."""
+
+    findings: list[tuple[int, bytes | InvalidEventError, _Call | None]]
+    """For each usage event, its index in the chunk and its entry. For a bad line, the error."""
+    rows: _Rows
+
+
+def read_calls(
+    chunks: Iterable[Chunk],
+    query: Query,
+    make_rows: Callable[[list[PricedCall]], _Rows],
+    listener: Listener,
+    notes: Notes,
+    jobs: int = 1,
+) -> Generator[tuple[_Rows, list[bool]], None, None]:
+    """The rows of each chunk, and for each row whether it is the first copy of its event."""
+    notes.unused_rates = list(query.rates or ())
+    query.pricing()  # so that forked workers share the price data, and a missing extra fails here
+    batches = parallel.in_order(partial(_read_chunk, query, make_rows), chunks, jobs)
+    with closing(batches), SeenIds() as seen:
+        while group := list(islice(batches, _CHUNKS_FOR_EACH_RECALL if seen.is_on_disk else 1)):
+            if seen.is_on_disk:
+                seen.recall(each for _, batch in group for each in _entries(batch))
+            for chunk, batch in group:
+                yield batch.rows, _first_copies(chunk, batch, seen, listener, notes)
+                listener.finished(chunk)
+            del group
+            seen.make_room()
+
+
+def _read_chunk(
+    query: Query, make_rows: Callable[[list[PricedCall]], _Rows], chunk: Chunk
+) -> _Batch[_Rows]:
+    findings: list[tuple[int, bytes | InvalidEventError, _Call | None]] = []
+    calls: list[PricedCall] = []
+    selection, price = query.selection, query.pricing()
+    usage_classes = set(_USAGE_CLASSES)  # `isinstance` is slow on Pydantic's classes
+    for index, record in enumerate(chunk.records):
+        found = event_in(record)
+        if type(found) not in usage_classes and not isinstance(found, _USAGE_CLASSES):
+            if isinstance(found, InvalidEventError):
+                findings.append((index, found, None))
+            continue
+        event, call = cast("AnyUsageEvent", found), None
+        # Repeats outside the selection count too, or copies that straddle midnight are in two bills.
+        if not selection.is_partial or selection.includes(event):
+            cost, basis = price(event)
+            calls.append((event, cost))
+            has_counts, request_id = event.usage_status != "unknown", event.provider_request_id
+            is_unpriced = query.has_cost and has_counts and cost is None
+            request = entry(request_id, sort=b"request") if has_counts and request_id else None
+            call = request, (event.upstream_model_id if is_unpriced else None, basis)
+        findings.append((index, entry(event.event_id, _checksum(event)), call))
+    return _Batch(findings, make_rows(calls))
+
+
+def event_in(record: Record, load: Callable[[bytes], object] = loads) -> object:
+    """The event of a record, or the error that says why it has none."""
+    line, content = record
+    try:
+        found = load(content) if type(content) is bytes else content
+    except InvalidEventError as error:
+        found = error.with_traceback(None)
+    if type(found) is InvalidEventError:
+        found.line = line
+    return found
+
+
+def _first_copies(
+    chunk: Chunk, batch: _Batch[Any], seen: SeenIds, listener: Listener, notes: Notes
+) -> list[bool]:
+    are_first, prices = [], []
+    for index, found, call in batch.findings:
+        if isinstance(found, InvalidEventError):
+            listener.invalid(chunk, found)
+            continue
+        earlier = seen.add(found)
+        if call:
+            are_first.append(earlier is None)
+        if earlier is not None:
+            notes.repeats += 1
+            if earlier != found:
+                listener.conflict(chunk, cast("AnyUsageEvent", event_in(chunk.records[index])))
+        elif call:
+            request, price = call
+            prices.append(price)
+            if request and seen.add(request):
+                notes.shared_request_ids += 1
+    for price, calls in Counter(prices).items():
+        notes.add_price(*price, calls)
+    return are_first
+
+
+def _entries(batch: _Batch[Any]) -> Iterator[bytes]:
+    for _, found, call in batch.findings:
+        if isinstance(found, bytes):
+            yield found + ((call and call[0]) or b"")
+
+
+def _checksum(event: AnyUsageEvent) -> int:
+    values = _all_but_times(type(event))(event.__dict__)
+    return zlib.crc32(orjson.dumps(values, to_jsonable_python, orjson.OPT_SORT_KEYS))
+
+
+@cache
+def _all_but_times(model: type[Model]) -> Callable[[dict[str, object]], object]:
+    """Two observers of one call agree on everything but their clocks."""
+    declared = model.model_fields.items()
+    return itemgetter(
+        *(name for name, field in declared if not mentions(field.annotation, datetime))
+    )

@@ -1,0 +1,65 @@
+"""Cuts logs into chunks: runs of events that one process can read without the others."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, NamedTuple, TypeAlias
+
+from agent_events.errors import InvalidEventError
+from agent_events.jsonl.folders import logs_in
+from agent_events.jsonl.reader import opened_log
+from agent_events.models.events import Event
+
+LogPath: TypeAlias = str | os.PathLike[str]
+Record: TypeAlias = tuple[int, bytes | InvalidEventError | Event]
+"""A line number, with the text of the event there, or a fault of the file, or an event itself."""
+
+_MOST_RECORDS = 2000
+_MOST_BYTES = 2 * 1024 * 1024
+
+
+class Chunk(NamedTuple):
+    file: str
+    records: list[Record]
+    failure: OSError | None = None
+    """Why nothing more of the file could be read."""
+    share_read: float | None = None
+    """How much of the file has been read with this chunk, from 0 to 1, if its size is known."""
+
+
+def chunks_of_log(
+    log: LogPath | IO[bytes], *, most_records: int = _MOST_RECORDS
+) -> Iterator[Chunk]:
+    """A file that cannot be read ends in a chunk with a `failure`, so that it is reported in turn."""
+    name, size, records = str(getattr(log, "name", log)), 0, list[Record]()
+    try:
+        with opened_log(log) as (name, stream, numbered):
+            length = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+            for record in numbered:
+                records.append(record)
+                size += len(record[1]) if type(record[1]) is bytes else 0
+                if len(records) == most_records or size >= _MOST_BYTES:
+                    yield Chunk(name, records, None, stream.tell() / length if length else None)
+                    size, records = 0, []
+    except OSError as error:
+        yield Chunk(name, records, error)
+    else:
+        yield Chunk(name, records, None, 1.0)
+
+
+def chunks_of(logs: LogPath | Iterable[LogPath | Event]) -> Iterator[Chunk]:
+    """The chunks of files, folders and events, in their order."""
+    remaining = iter([logs] if isinstance(logs, (str, os.PathLike)) else logs)
+    while items := list(islice(remaining, _MOST_RECORDS)):
+        events: list[Record] = []
+        for item in items:
+            if isinstance(item, (str, os.PathLike)):
+                yield Chunk("", events)
+                events = []
+                for file in logs_in(item):
+                    yield from chunks_of_log(file)
+            elif isinstance(item, Event):
+                events.append((0, item))
+            else:
+                raise TypeError(f"expected a path or an event, not {type(item).__name__}")
+        yield Chunk("", events)

@@ -1,0 +1,92 @@
+"""The table of calls: its columns, which come from the schema, and its rows as Arrow arrays."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Literal, Union, get_args, get_origin
+
+import pyarrow as pa
+from pydantic_core import to_json
+
+from agent_events.billing.calls import PricedCall
+from agent_events.billing.selection import FIELD_TYPES, values_of
+from agent_events.billing.summary import detail_totals
+from agent_events.marks import outcome_of
+
+COST_TYPE = pa.decimal128(38, 24)
+DETAIL_TOTALS = ("cache_read_tokens", "cache_creation_tokens", "reasoning_tokens")
+_SCALARS = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    datetime: pa.timestamp("us", "UTC"),
+}
+
+
+@cache
+def schema() -> pa.Schema:
+    columns = {name: type_ or pa.string() for name, type_ in _field_types().items()}
+    added = {"outcome": pa.string(), **dict.fromkeys(DETAIL_TOTALS, pa.int64())}
+    return pa.schema([*columns.items(), *added.items(), ("cost_usd", COST_TYPE)])
+
+
+def rows_of(calls: list[PricedCall]) -> pa.RecordBatch:
+    if not calls:
+        return pa.RecordBatch.from_pylist([], schema())
+    events, costs = zip(*calls, strict=True)
+    types = _field_types()
+    by_field = zip(*values_of(events, tuple(types)), strict=True)
+    arrays = [_array(values, type_) for values, type_ in zip(by_field, types.values(), strict=True)]
+    arrays.append(pa.array(map(outcome_of, events), pa.string()))
+    nothing = (None,) * len(DETAIL_TOTALS)
+    details = (nothing if e.usage_status == "unknown" else detail_totals(e) for e in events)
+    arrays += [pa.array(totals, pa.int64()) for totals in zip(*details, strict=True)]
+    return pa.record_batch([*arrays, _costs(costs)], schema())
+
+
+def _array(values: tuple[object, ...], type_: pa.DataType | None) -> pa.Array:
+    if type_ is None:
+        return pa.array([None if v is None else to_json(v).decode() for v in values], pa.string())
+    return pa.array(values, type_)
+
+
+def _costs(costs: tuple[Decimal | None, ...]) -> pa.Array:
+    try:
+        return pa.array(costs, COST_TYPE)
+    except pa.ArrowInvalid:
+        raise ValueError(
+            f"a cost does not fit {COST_TYPE} exactly; give your rates at most 18 decimal places"
+        ) from None
+
+
+@cache
+def _field_types() -> dict[str, pa.DataType | None]:
+    """None for a field that no column type fits, which is written as JSON text."""
+    return {name: _column_type(annotations) for name, annotations in FIELD_TYPES.items()}
+
+
+def _column_type(annotations: list[object]) -> pa.DataType | None:
+    forms = {form for annotation in annotations for form in _forms(annotation)} - {NoneType}
+    if len(forms) != 1:
+        return None
+    if get_origin(form := forms.pop()) is not Mapping:
+        return _SCALARS.get(form)  # type: ignore[call-overload]
+    values = _column_type([get_args(form)[1]])
+    return values and pa.map_(pa.string(), values)
+
+
+def _forms(annotation: object) -> list[object]:
+    """The types that a value may have, seen through unions, literals and markers."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _forms(arguments[0])
+    if origin is Literal:
+        return [type(value) for value in arguments]
+    if origin in (Union, UnionType):
+        return [form for member in arguments for form in _forms(member)]
+    if origin is Mapping:
+        return [Mapping[str, form] for form in _forms(arguments[1])]  # type: ignore[valid-type]
+    return [NoneType if annotation is None else annotation]

@@ -1,0 +1,137 @@
+"""Adds the stream of calls up, by groups."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, fields
+from decimal import Decimal
+from functools import partial, reduce
+from itertools import compress
+from typing import TypeAlias
+
+from pydantic_core import to_jsonable_python
+
+from agent_events.billing.calls import Listener, Notes, PricedCall, Query, read_calls
+from agent_events.billing.chunks import Chunk
+from agent_events.billing.rates import EXACT
+from agent_events.billing.selection import PERIODS, check_field, values_of
+from agent_events.models.events import AnyUsageEvent
+
+_Key: TypeAlias = tuple[object, ...]
+_Row: TypeAlias = tuple[_Key, tuple[int, ...] | None, str | None]
+"""A call's group, its five counts if it has any, and its cost as text, which is quick to send."""
+
+
+@dataclass(slots=True)
+class Totals:
+    """Tokens and cost are those of the calls that have them: unknown is not zero."""
+
+    calls: int = 0
+    unknown_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_creation_tokens: int = 0
+    reasoning_tokens: int = 0
+    cost_usd: Decimal | None = None
+    """None if no call is priced."""
+    unpriced_calls: int = 0
+    """Calls with counts but no price."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    key: dict[str, object]
+    """The value of each field in `by`, as JSON has it."""
+    totals: Totals
+
+
+@dataclass
+class Summary(Notes):
+    overall: Totals = field(default_factory=Totals)
+    groups: list[Group] = field(default_factory=list)
+    """By date if `by` starts with `day` or `month`, and otherwise the largest first."""
+
+
+def summary_of(
+    chunks: Iterable[Chunk],
+    query: Query,
+    listener: Listener,
+    *,
+    by: Sequence[str],
+    top: int | None,
+    jobs: int = 1,
+) -> Summary:
+    by = tuple(dict.fromkeys(by))
+    for name in by:
+        check_field(name)
+    if top is not None and top < 1:
+        raise ValueError("top must be at least 1")
+
+    summary = Summary()
+    groups: dict[_Key, Totals] = {} if by else {(): Totals()}
+    with closing(read_calls(chunks, query, partial(_rows, by), listener, summary, jobs)) as batches:
+        for rows, are_first in batches:
+            for key, counts, cost in compress(rows, are_first):
+                totals = groups.get(key) or groups.setdefault(key, Totals())
+                _add(totals, counts, cost, query.has_cost)
+
+    summary.overall = _sum(groups.values())
+    ranked = sorted(groups.items(), key=lambda item: (*_rank(item[1]), str(item[0])))[:top]
+    if by and by[0] in PERIODS:
+        ranked.sort(key=lambda item: str(item[0][0]))
+    summary.groups = [
+        Group(dict(zip(by, to_jsonable_python(key), strict=True)), totals) for key, totals in ranked
+    ]
+    return summary
+
+
+def detail_totals(event: AnyUsageEvent) -> tuple[int, int, int]:
+    """The tokens that were read from the cache, written to it, and spent on reasoning."""
+    inputs, outputs = event.input_token_details, event.output_token_details
+    return inputs.get("cache_read", 0), inputs.get("cache_creation", 0), outputs.get("reasoning", 0)
+
+
+def _rows(by: tuple[str, ...], calls: list[PricedCall]) -> list[_Row]:
+    rows: list[_Row] = []
+    for key, (event, cost) in zip(values_of((event for event, _ in calls), by), calls, strict=True):
+        if event.usage_status == "unknown":
+            rows.append((key, None, None))
+        else:
+            counts = (event.input_tokens or 0, event.output_tokens or 0, *detail_totals(event))
+            rows.append((key, counts, None if cost is None else str(cost)))
+    return rows
+
+
+def _add(totals: Totals, counts: tuple[int, ...] | None, cost: str | None, has_cost: bool) -> None:
+    totals.calls += 1
+    if counts is None:
+        totals.unknown_calls += 1
+        return
+    input_tokens, output_tokens, cache_read, cache_creation, reasoning = counts
+    totals.input_tokens += input_tokens
+    totals.output_tokens += output_tokens
+    totals.cache_read_tokens += cache_read
+    totals.cache_creation_tokens += cache_creation
+    totals.reasoning_tokens += reasoning
+    if cost is not None:
+        totals.cost_usd = EXACT.add(totals.cost_usd or 0, Decimal(cost))
+    elif has_cost:
+        totals.unpriced_calls += 1
+
+
+def _sum(parts: Collection[Totals]) -> Totals:
+    counts = [each.name for each in fields(Totals) if each.name != "cost_usd"]
+    whole = Totals()
+    for name in counts:
+        setattr(whole, name, sum(getattr(part, name) for part in parts))
+    if costs := [part.cost_usd for part in parts if part.cost_usd is not None]:
+        whole.cost_usd = reduce(EXACT.add, costs)
+    return whole
+
+
+def _rank(totals: Totals) -> tuple[bool, Decimal, int]:
+    return totals.cost_usd is None, (totals.cost_usd or Decimal()).copy_negate(), -totals.tokens

@@ -1,0 +1,174 @@
+"""The arithmetic of a price: which tokens are charged at which rate."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal, localcontext
+
+from genai_prices import Usage
+from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
+
+from agent_events.billing.rates import EXACT
+from agent_events.models.events import AnyUsageEvent
+from agent_events.providers.openai_responses import TWELVE_HOUR_CACHE
+
+_TWELVE_HOUR_WRITES = "cache_write_12h_tokens"  # a unit that genai-prices does not have
+_MEDIA = ("audio", "image", "video")
+_INPUT_UNITS = {
+    "cache_read": "cache_read_tokens",
+    "cache_creation": "cache_write_tokens",
+    "ephemeral_1h_input_tokens": "cache_write_1h_tokens",
+    TWELVE_HOUR_CACHE: _TWELVE_HOUR_WRITES,
+    **{kind: f"input_{kind}_tokens" for kind in _MEDIA},
+    **{f"cache_read_{kind}": f"cache_{kind}_read_tokens" for kind in _MEDIA},
+}
+_OUTPUT_UNITS = {kind: f"output_{kind}_tokens" for kind in ("reasoning", *_MEDIA)}
+# Each unit and those that it is a part of, the narrowest first.
+_WHOLES = {
+    **{
+        f"cache_{k}_read_tokens": (f"input_{k}_tokens", "cache_read_tokens", "input_tokens")
+        for k in _MEDIA
+    },
+    "cache_write_1h_tokens": ("cache_write_tokens", "input_tokens"),
+    **{f"input_{kind}_tokens": ("input_tokens",) for kind in _MEDIA},
+    **dict.fromkeys(("cache_read_tokens", "cache_write_tokens"), ("input_tokens",)),
+    **dict.fromkeys(_OUTPUT_UNITS.values(), ("output_tokens",)),
+    "input_tokens": (),
+    "output_tokens": (),
+}
+_USUAL_UNITS = {unit for unit in _WHOLES if not any(word in unit for word in (*_MEDIA, "1h"))}
+
+
+def usage_of(event: AnyUsageEvent) -> dict[str, int] | None:
+    """The counts of an event, by the names that genai-prices gives to its units."""
+    if event.input_tokens is None or event.output_tokens is None:
+        return None
+    usage = {"input_tokens": event.input_tokens, "output_tokens": event.output_tokens}
+    for key, count in event.input_token_details.items():
+        # Only a zero of cached media says something: that none of those tokens were cached.
+        if key in _INPUT_UNITS and (count or key.startswith("cache_read_")):
+            usage[_INPUT_UNITS[key]] = count
+    for key, count in event.output_token_details.items():
+        if count and key in _OUTPUT_UNITS:
+            usage[_OUTPUT_UNITS[key]] = count
+    return usage
+
+
+class Tariff:
+    """Flat rates. genai-prices is too slow to ask for each call, so it prices one token of each sort."""
+
+    def __init__(self, rates: ModelPrice) -> None:
+        self._rates = rates
+        self._per_call = self._ask({})
+        nothing = dict.fromkeys(_WHOLES, 0)
+        self._per_token = {
+            unit: EXACT.subtract(
+                self._ask(nothing | dict.fromkeys((unit, *wholes), 1)), self._per_call
+            )
+            for unit, wholes in _WHOLES.items()
+        }
+
+    def price(self, usage: dict[str, int]) -> Decimal | None:
+        if usage.pop(_TWELVE_HOUR_WRITES, 0):
+            return None
+        if (parts := _disjoint_parts(usage)) is None:
+            try:  # These counts may overlap. genai-prices raises if that would change the price.
+                return self._ask(usage)
+            except ValueError:
+                return None
+        total = self._per_call
+        for unit, count in parts.items():
+            total = EXACT.fma(self._per_token[unit], count, total)
+        return total
+
+    def _ask(self, usage: Mapping[str, int]) -> Decimal:
+        with localcontext(EXACT):
+            return self._rates.calc_price(Usage(**usage))["total_price"]
+
+
+class OwnTariff(Tariff):
+    """The rates that a user gave for one model."""
+
+    def __init__(self, given: tuple[tuple[str, Decimal], ...]) -> None:
+        rates = dict(given)
+        self._has_output_rate = "output_mtok" in rates
+        self._twelve_hour_rate = rates.pop("cache_write_12h_mtok", None)
+        super().__init__(ModelPrice(**rates))
+
+    def price(self, usage: dict[str, int]) -> Decimal | None:
+        if usage["output_tokens"] and not self._has_output_rate:
+            return None
+        if self._twelve_hour_rate is None or not (count := usage.pop(_TWELVE_HOUR_WRITES, 0)):
+            return super().price(usage)
+        for whole in _WHOLES["cache_write_1h_tokens"]:
+            usage[whole] = usage.get(whole, 0) - count
+        rest = super().price(usage)
+        per_token = self._twelve_hour_rate.scaleb(-6, EXACT)
+        return None if rest is None else EXACT.fma(per_token, count, rest)
+
+
+def _disjoint_parts(usage: dict[str, int]) -> dict[str, int] | None:
+    """Each count less the narrower ones. None if they overlap by an unknown or impossible amount."""
+    parts = usage.copy()
+    if parts.keys() <= _USUAL_UNITS:  # the same as below, in a third of the time
+        parts["input_tokens"] -= parts.get("cache_read_tokens", 0) + parts.get(
+            "cache_write_tokens", 0
+        )
+        parts["output_tokens"] -= parts.get("output_reasoning_tokens", 0)
+        return parts if min(parts.values()) >= 0 else None
+    for unit, wholes in _WHOLES.items():
+        if count := parts.get(unit):
+            for whole in wholes:
+                parts[whole] = parts.get(whole, 0) - count
+    is_cached = usage.get("cache_read_tokens") or usage.get("cache_write_tokens")
+    if is_cached and any(
+        usage.get(f"input_{kind}_tokens") and f"cache_{kind}_read_tokens" not in usage
+        for kind in _MEDIA
+    ):
+        return None
+    return parts if min(parts.values()) >= 0 else None
+
+
+class Listing:
+    """One model at one tier, whose rates may change with the time and with the size of the input."""
+
+    def __init__(self, model: ModelInfo, context: dict[str, str]) -> None:
+        self._model, self._context = model, context
+        dated = [] if isinstance(model.prices, ModelPrice) else model.prices
+        self._variants = [
+            v for v in model.price_variants or () if v.when.items() <= context.items()
+        ]
+        constraints = [
+            *(each.constraint for each in dated),
+            *(v.constraint for v in self._variants),
+        ]
+        self._constraints = [constraint for constraint in constraints if constraint]
+        self._bands: dict[tuple[bool, ...], tuple[list[int], list[Tariff | None]]] = {}
+
+    def tariff(self, moment: datetime, input_tokens: int) -> Tariff | None:
+        period = tuple([constraint.active(moment) for constraint in self._constraints])
+        if period not in self._bands:
+            self._bands[period] = self._bands_at(moment)
+        thresholds, tariffs = self._bands[period]
+        return tariffs[bisect_left(thresholds, input_tokens)]
+
+    def _bands_at(self, moment: datetime) -> tuple[list[int], list[Tariff | None]]:
+        rates = vars(self._model.get_prices(moment, self._context))
+        rates = {key: rate for key, rate in rates.items() if rate is not None}
+        active = (v for v in self._variants if not v.constraint or v.constraint.active(moment))
+        # genai-prices would give the standard price for a tier that it does not know.
+        knows_tier = self._context.keys() <= {key for variant in active for key in variant.when}
+        if not knows_tier or (rates and not any(key.endswith("_mtok") for key in rates)):
+            return [], [None]
+        tiered = (rate for rate in rates.values() if isinstance(rate, TieredPrices))
+        thresholds = sorted({tier.start for rate in tiered for tier in rate.tiers})
+        return thresholds, [
+            Tariff(ModelPrice(**{key: _rate_above(rate, start) for key, rate in rates.items()}))
+            for start in [-1, *thresholds]
+        ]
+
+
+def _rate_above(rate: Decimal | TieredPrices, threshold: int) -> Decimal:
+    if not isinstance(rate, TieredPrices):
+        return rate
+    return next((tier.price for tier in reversed(rate.tiers) if tier.start <= threshold), rate.base)

@@ -1,0 +1,141 @@
+"""Ties the requests of an httpx client, called a pool here, to the vendor's client that sent them.
+
+Many of a vendor's clients can share one pool, each for another tenant. So the pool is watched once,
+and each instrumented client gets a `BoundPool` in its place, which marks that client's requests.
+"""
+
+from contextlib import suppress
+from inspect import iscoroutinefunction
+from types import MethodType
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from agent_events.clients import responses
+from agent_events.clients.bodies import decoded
+from agent_events.clients.endpoints import endpoint_of
+from agent_events.clients.exchange import Exchange
+from agent_events.recording.adapters import UsageAdapter, context_fields
+
+_BINDING = "agent_events.binding"
+_METHODS_THAT_SEND = ("request", "stream", "post")
+
+
+class Binding(NamedTuple):
+    adapter: UsageAdapter
+    vendor: str | None
+    """None for a pool that was instrumented itself. The path of each request then tells."""
+
+    @property
+    def tenant(self) -> tuple[object, object]:
+        return self.adapter.fields.get("deployment_id"), self.adapter.fields.get("workspace_id")
+
+
+class BoundPool:
+    """Stands in for a pool inside one client. A vendor hands it on to each copy of that client."""
+
+    __slots__ = ("binding", "pool")
+    binding: Binding
+    pool: Any
+
+    def __init__(self, pool: Any, binding: Binding) -> None:
+        self.pool, self.binding = pool, binding
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self.pool)  # the vendors' constructors test it with `isinstance`
+
+    def send(self, request: Any, **options: Any) -> Any:
+        request.extensions[_BINDING] = self.binding  # the watcher takes it out again
+        return self.pool.send(request, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        pool = object.__getattribute__(self, "pool")
+        if name in _METHODS_THAT_SEND and name not in vars(pool):
+            return MethodType(getattr(type(pool), name), self)  # so that it calls our `send`
+        return getattr(pool, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in BoundPool.__slots__:
+            object.__setattr__(self, name, value)
+        else:
+            setattr(self.pool, name, value)
+
+
+class Watcher:
+    """Starts an exchange for each model call that one pool sends."""
+
+    def __init__(self) -> None:
+        self.own_binding: Binding | None = None
+        # These two serve clients that share the pool without being instrumented.
+        self._latest: dict[str, Binding] = {}
+        self._shared_by_tenants: set[str] = set()
+
+    def add(self, base_url: str, binding: Binding) -> None:
+        if self._latest.pop(base_url, binding).tenant != binding.tenant:
+            self._shared_by_tenants.add(base_url)
+        self._latest[base_url] = binding
+
+    def start(self, request: Any) -> Exchange | None:
+        binding, is_guess = request.extensions.pop(_BINDING, None) or self.own_binding, False
+        if request.method != "POST":
+            return None
+        url = str(request.url)
+        if binding is None:
+            binding, is_guess = self._binding_by_address(url)
+        if (endpoint := endpoint_of(request.url.path, binding.vendor)) is None:
+            return None
+        model = _model_in_body(request) or endpoint.model
+        if not (binding.vendor or model):
+            return None  # a bare client also posts to services that have nothing to do with models
+        if is_guess and endpoint.protocol and "workspace_id" not in context_fields():
+            binding.adapter.warn_once(
+                "A client that is not instrumented shares its http_client with clients of several"
+                " tenants. Its calls go to the one that was instrumented last; instrument it too."
+            )
+        vendor = binding.vendor or endpoint.protocol or "unknown"
+        return Exchange(binding.adapter, vendor, endpoint, url, model)
+
+    def _binding_by_address(self, url: str) -> tuple[Binding, bool]:
+        """The latest binding of the longest address that fits, and whether another tenant's may."""
+        latest = self._latest.copy()  # another thread may be adding to it
+        if fitting := [address for address in latest if url.startswith(address)]:
+            address = max(fitting, key=len)
+            return latest[address], address in self._shared_by_tenants
+        tenants = {binding.tenant for binding in latest.values()}
+        return latest.popitem()[1], len(tenants) > 1 or bool(self._shared_by_tenants)
+
+
+_watchers: WeakKeyDictionary[object, Watcher] = WeakKeyDictionary()
+
+
+def bound(pool: Any, binding: Binding, base_url: str) -> BoundPool:
+    """A stand-in for `pool`, which may be a stand-in itself, for a client with this binding."""
+    pool = pool.pool if type(pool) is BoundPool else pool
+    watcher = _watchers.get(pool) or Watcher()
+    watcher.add(base_url, binding)
+    _watch(pool, watcher)
+    return BoundPool(pool, binding)
+
+
+def bind_bare(pool: Any, adapter: UsageAdapter) -> None:
+    if type(pool) is BoundPool:
+        pool.binding = Binding(adapter, pool.binding.vendor)
+        return
+    watcher = _watchers.get(pool) or Watcher()
+    watcher.own_binding = Binding(adapter, None)
+    _watch(pool, watcher)
+
+
+def _watch(pool: Any, watcher: Watcher) -> None:
+    if pool not in _watchers:
+        wrap = responses.async_send if iscoroutinefunction(pool.send) else responses.send
+        pool.send = wrap(pool.send, watcher.start)
+        _watchers[pool] = watcher
+
+
+def _model_in_body(request: Any) -> object:
+    with suppress(Exception):  # a body that is streamed, or is not a JSON object
+        if request.content[:64].lstrip().startswith(b"{"):
+            return decoded(request.content).get("model")  # type: ignore[attr-defined]
+    form = getattr(request.stream, "fields", ())  # as for audio and images
+    return next((part.value for part in form if part.name == "model"), None)

@@ -1,0 +1,28 @@
+"""Facts about a call that the usage schema has no field for.
+
+A mark is a key of `input_token_details` that states such a fact, such as `outcome_refused`.
+"""
+
+from typing import Literal, TypeAlias
+
+from agent_events.models.events import AnyUsageEvent
+
+Outcome: TypeAlias = Literal["confirmed", "refused", "cut_short", "unreported"]
+
+HOST, OPERATION, OUTCOME, TIER = "host_", "operation_", "outcome_", "tier_"
+PARTIAL = "partial"
+"""The detail that holds the count which had been seen when an answer was cut short."""
+
+
+def marked(event: AnyUsageEvent, prefix: str) -> str | None:
+    """What follows `prefix` in the event's mark of that sort, if it has one."""
+    keys = (key for key in event.input_token_details if key.startswith(prefix))
+    return next((key.removeprefix(prefix) for key in keys), None)
+
+
+def outcome_of(event: AnyUsageEvent) -> Outcome:
+    if event.usage_status != "unknown":
+        return "confirmed"
+    if f"{OUTCOME}refused" in event.input_token_details:
+        return "refused"
+    return "cut_short" if f"{OUTCOME}cut_short" in event.input_token_details else "unreported"
