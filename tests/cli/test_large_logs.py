@@ -23,7 +23,7 @@ def call(number, **changes):
 
 @pytest.fixture(scope="module")
 def lines():
-    """Three chunks, with faults and repeats that are far from their first copies."""
+    """Six chunks, with faults and repeats that are far from their first copies."""
     calls = [json.dumps(call(number)) for number in range(5000)]
     late = [call(7, input_tokens=9), call(2500), USAGE | {"scope": "nowhere"}]
     return [*calls[:2100], "{torn", *calls[2100:], *late]
@@ -51,7 +51,7 @@ def test_repeats_are_found_among_the_ids_on_disk(run, lines, monkeypatch):
     monkeypatch.setattr(repeats, "MOST_IN_MEMORY", 100)
     monkeypatch.setattr("agent_events.billing.calls._CHUNKS_FOR_EACH_RECALL", 1)
     monkeypatch.setattr(repeats.SeenIds, "recall", lambda *given: recalls.append(recall(*given)))
-    assert (run("summary --format csv", *lines), len(recalls)) == (in_memory, 2)
+    assert (run("summary --format csv", *lines), len(recalls)) == (in_memory, 5)
 
 
 def test_an_error_in_a_worker_reaches_the_caller():

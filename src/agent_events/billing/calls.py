@@ -33,8 +33,8 @@ from agent_events.models.events import AnyUsageEvent
 
 PricedCall: TypeAlias = tuple[AnyUsageEvent, Decimal | None]
 _Rows = TypeVar("_Rows")
-_USAGE_CLASSES = classes_of("usage")
-_CHUNKS_FOR_EACH_RECALL = 32
+MakeRows: TypeAlias = Callable[[Iterable[PricedCall]], _Rows]
+_CHUNKS_FOR_EACH_RECALL = 64
 
 
 class Listener(Protocol):
@@ -118,22 +118,29 @@ class Query:
         return Pricer(self.rates).price
 
 
-_Call: TypeAlias = tuple[bytes | None, tuple[str | None, Basis | None]]
-"""The entry of a selected call's request id, and what there is to note of its price."""
+_PriceNote: TypeAlias = tuple[str | None, Basis | None]
+"""The arguments of `Notes.add_price`."""
+_NOTHING_TO_NOTE: _PriceNote = (None, None)
+
+_Finding: TypeAlias = tuple[int, bytes | InvalidEventError, bytes | None, _PriceNote | None]
+"""A record's index in its chunk, and its error or the entry of its event's id.
+
+If the call is selected, the entry of its request id and the note on its price follow. A newline,
+which no id can hold, keeps request ids apart from those of events.
+"""
 
 
 class _Batch(NamedTuple, Generic[_Rows]):
     """What one chunk holds. `rows` has one row for each selected call, repeats included."""
 
-    findings: list[tuple[int, bytes | InvalidEventError, _Call | None]]
-    """For each usage event, its index in the chunk and its entry. For a bad line, the error."""
+    findings: list[_Finding]
     rows: _Rows
 
 
 def read_calls(
     chunks: Iterable[Chunk],
     query: Query,
-    make_rows: Callable[[list[PricedCall]], _Rows],
+    make_rows: MakeRows[_Rows],
     listener: Listener,
     notes: Notes,
     jobs: int = 1,
@@ -153,30 +160,33 @@ def read_calls(
             seen.make_room()
 
 
-def _read_chunk(
-    query: Query, make_rows: Callable[[list[PricedCall]], _Rows], chunk: Chunk
-) -> _Batch[_Rows]:
-    findings: list[tuple[int, bytes | InvalidEventError, _Call | None]] = []
-    calls: list[PricedCall] = []
-    selection, price = query.selection, query.pricing()
-    usage_classes = set(_USAGE_CLASSES)  # `isinstance` is slow on Pydantic's classes
+def _read_chunk(query: Query, make_rows: MakeRows[_Rows], chunk: Chunk) -> _Batch[_Rows]:
+    findings: list[_Finding] = []
+    return _Batch(findings, make_rows(_selected_calls(query, chunk, findings)))
+
+
+def _selected_calls(query: Query, chunk: Chunk, findings: list[_Finding]) -> Iterator[PricedCall]:
+    """Events are given out one by one: a list of them would keep the garbage collector busy."""
+    selection, price = query.selection, query.pricing() if query.has_cost else None
     for index, record in enumerate(chunk.records):
-        found = event_in(record)
-        if type(found) not in usage_classes and not isinstance(found, _USAGE_CLASSES):
-            if isinstance(found, InvalidEventError):
-                findings.append((index, found, None))
+        event: Any = event_in(record)
+        if (compared := _compared_fields(event.__class__)) is None:
+            if isinstance(event, InvalidEventError):
+                findings.append((index, event, None, None))
             continue
-        event, call = cast("AnyUsageEvent", found), None
+        values = orjson.dumps(compared(event.__dict__), to_jsonable_python, orjson.OPT_SORT_KEYS)
+        own_entry = entry(event.event_id, zlib.crc32(values))
         # Repeats outside the selection count too, or copies that straddle midnight are in two bills.
-        if not selection.is_partial or selection.includes(event):
+        if selection.is_partial and not selection.includes(event):
+            findings.append((index, own_entry, None, None))
+            continue
+        has_counts, cost, note = event.usage_status != "unknown", None, _NOTHING_TO_NOTE
+        if price:
             cost, basis = price(event)
-            calls.append((event, cost))
-            has_counts, request_id = event.usage_status != "unknown", event.provider_request_id
-            is_unpriced = query.has_cost and has_counts and cost is None
-            request = entry(request_id, sort=b"request") if has_counts and request_id else None
-            call = request, (event.upstream_model_id if is_unpriced else None, basis)
-        findings.append((index, entry(event.event_id, _checksum(event)), call))
-    return _Batch(findings, make_rows(calls))
+            note = event.upstream_model_id if has_counts and cost is None else None, basis
+        request_id = has_counts and event.provider_request_id
+        findings.append((index, own_entry, entry(f"\n{request_id}") if request_id else None, note))
+        yield event, cost
 
 
 def event_in(record: Record, load: Callable[[bytes], object] = loads) -> object:
@@ -194,42 +204,38 @@ def event_in(record: Record, load: Callable[[bytes], object] = loads) -> object:
 def _first_copies(
     chunk: Chunk, batch: _Batch[Any], seen: SeenIds, listener: Listener, notes: Notes
 ) -> list[bool]:
-    are_first, prices = [], []
-    for index, found, call in batch.findings:
+    are_first, price_notes = [], []
+    for index, found, request, note in batch.findings:
         if isinstance(found, InvalidEventError):
             listener.invalid(chunk, found)
             continue
         earlier = seen.add(found)
-        if call:
+        if note:
             are_first.append(earlier is None)
         if earlier is not None:
             notes.repeats += 1
             if earlier != found:
                 listener.conflict(chunk, cast("AnyUsageEvent", event_in(chunk.records[index])))
-        elif call:
-            request, price = call
-            prices.append(price)
+        elif note:
+            price_notes.append(note)
             if request and seen.add(request):
                 notes.shared_request_ids += 1
-    for price, calls in Counter(prices).items():
-        notes.add_price(*price, calls)
+    for note, calls in Counter(price_notes).items():
+        notes.add_price(*note, calls)
     return are_first
 
 
 def _entries(batch: _Batch[Any]) -> Iterator[bytes]:
-    for _, found, call in batch.findings:
+    for _, found, request, _ in batch.findings:
         if isinstance(found, bytes):
-            yield found + ((call and call[0]) or b"")
-
-
-def _checksum(event: AnyUsageEvent) -> int:
-    values = _all_but_times(type(event))(event.__dict__)
-    return zlib.crc32(orjson.dumps(values, to_jsonable_python, orjson.OPT_SORT_KEYS))
+            yield found + (request or b"")
 
 
 @cache
-def _all_but_times(model: type[Model]) -> Callable[[dict[str, object]], object]:
-    """Two observers of one call agree on everything but their clocks."""
+def _compared_fields(model: type[Model]) -> Callable[[dict[str, object]], object] | None:
+    """What two copies of a usage event agree on: all but their times. None for any other class."""
+    if not issubclass(model, classes_of("usage")):
+        return None
     declared = model.model_fields.items()
     return itemgetter(
         *(name for name, field in declared if not mentions(field.annotation, datetime))

@@ -1,6 +1,6 @@
 """The table of calls: its columns, which come from the schema, and its rows as Arrow arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from decimal import Decimal
 from functools import cache
@@ -11,12 +11,14 @@ import pyarrow as pa
 from pydantic_core import to_json
 
 from agent_events.billing.calls import PricedCall
-from agent_events.billing.selection import FIELD_TYPES, values_of
+from agent_events.billing.selection import FIELD_TYPES, getter
 from agent_events.billing.summary import detail_totals
 from agent_events.marks import outcome_of
 
 COST_TYPE = pa.decimal128(38, 24)
-DETAIL_TOTALS = ("cache_read_tokens", "cache_creation_tokens", "reasoning_tokens")
+_DETAIL_TOTALS = ("cache_read_tokens", "cache_creation_tokens", "reasoning_tokens")
+_NO_DETAILS = (None,) * len(_DETAIL_TOTALS)
+_ADDED_COLUMNS = {"outcome": pa.string(), **dict.fromkeys(_DETAIL_TOTALS, pa.int64())}
 _SCALARS = {
     str: pa.string(),
     int: pa.int64(),
@@ -29,22 +31,19 @@ _SCALARS = {
 @cache
 def schema() -> pa.Schema:
     columns = {name: type_ or pa.string() for name, type_ in _field_types().items()}
-    added = {"outcome": pa.string(), **dict.fromkeys(DETAIL_TOTALS, pa.int64())}
-    return pa.schema([*columns.items(), *added.items(), ("cost_usd", COST_TYPE)])
+    return pa.schema([*columns.items(), *_ADDED_COLUMNS.items(), ("cost_usd", COST_TYPE)])
 
 
-def rows_of(calls: list[PricedCall]) -> pa.RecordBatch:
-    if not calls:
+def rows_of(calls: Iterable[PricedCall]) -> pa.RecordBatch:
+    names, rows = tuple(_field_types()), []
+    for event, cost in calls:
+        details = _NO_DETAILS if event.usage_status == "unknown" else detail_totals(event)
+        rows.append((*getter(type(event), names)(event), outcome_of(event), *details, cost))
+    if not rows:
         return pa.RecordBatch.from_pylist([], schema())
-    events, costs = zip(*calls, strict=True)
-    types = _field_types()
-    by_field = zip(*values_of(events, tuple(types)), strict=True)
-    arrays = [_array(values, type_) for values, type_ in zip(by_field, types.values(), strict=True)]
-    arrays.append(pa.array(map(outcome_of, events), pa.string()))
-    nothing = (None,) * len(DETAIL_TOTALS)
-    details = (nothing if e.usage_status == "unknown" else detail_totals(e) for e in events)
-    arrays += [pa.array(totals, pa.int64()) for totals in zip(*details, strict=True)]
-    return pa.record_batch([*arrays, _costs(costs)], schema())
+    *columns, costs = zip(*rows, strict=True)
+    types = [*_field_types().values(), *_ADDED_COLUMNS.values()]
+    return pa.record_batch([*map(_array, columns, types), _costs(costs)], schema())
 
 
 def _array(values: tuple[object, ...], type_: pa.DataType | None) -> pa.Array:

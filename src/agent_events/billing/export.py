@@ -86,7 +86,7 @@ def _write_csv(batches: Iterable[pa.RecordBatch], file: IO[bytes]) -> int:
     return written
 
 
-def _csv_rows(calls: list[PricedCall]) -> pa.RecordBatch:
+def _csv_rows(calls: Iterable[PricedCall]) -> pa.RecordBatch:
     rows = columns.rows_of(calls)
     return pa.record_batch([*map(_csv_cells, rows.columns)], rows.schema.names)
 

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any, Self
 
 _DIGEST_BYTES = 12  # two of a billion ids share a digest with a chance of 1 in 10**11
-_ENTRY_BYTES = 16
+_CHECKSUM_BYTES = 4
+_ENTRY_BYTES = _DIGEST_BYTES + _CHECKSUM_BYTES
 MOST_IN_MEMORY = 2_500_000
 
 
-def entry(identifier: str, checksum: int = 0, *, sort: bytes = b"") -> bytes:
+def entry(identifier: str, checksum: int = 0) -> bytes:
     """The digest of an id, then a checksum of what it stands for. It is the same in any process."""
-    digest = blake2b(identifier.encode(), digest_size=_DIGEST_BYTES, person=sort).digest()
-    return digest + checksum.to_bytes(_ENTRY_BYTES - _DIGEST_BYTES)
+    digest = blake2b(identifier.encode(), digest_size=_DIGEST_BYTES).digest()
+    return digest + checksum.to_bytes(_CHECKSUM_BYTES)
 
 
 class SeenIds:
@@ -27,7 +28,7 @@ class SeenIds:
     """
 
     def __init__(self) -> None:
-        self._buckets: dict[bytes, bytearray] = {}
+        self._buckets = [bytearray() for _ in range(2**14)]
         self._count = 0
         self._database: Any = None
         self._resources = ExitStack()
@@ -38,8 +39,7 @@ class SeenIds:
 
     def add(self, new: bytes) -> bytes | None:
         """Return the earlier entry of the same id, or else keep this one."""
-        if (bucket := self._buckets.get(new[:2])) is None:
-            bucket = self._buckets[new[:2]] = bytearray()
+        bucket = self._buckets[new[0] << 6 | new[1] >> 2]  # the first 14 bits choose it
         if (start := bucket.find(new[:_DIGEST_BYTES])) >= 0:
             return bytes(bucket[start : start + _ENTRY_BYTES])
         bucket += new
@@ -52,9 +52,9 @@ class SeenIds:
         if self._database is None:
             self._open_database()
         self._database.execute(
-            f"INSERT INTO seen {_ENTRIES}", [self._saved(self._buckets.values())]
+            f"INSERT INTO seen {_ENTRIES}", [self._saved(filter(None, self._buckets))]
         )
-        self._buckets, self._count = {}, 0
+        self._buckets, self._count = [bytearray() for _ in self._buckets], 0
 
     def recall(self, entries: Iterable[bytes]) -> None:
         """Bring the earlier entries of these ids back from the disk, in one pass over it."""

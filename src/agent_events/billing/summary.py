@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from agent_events.billing.calls import Listener, Notes, PricedCall, Query, read_calls
 from agent_events.billing.chunks import Chunk
 from agent_events.billing.rates import EXACT
-from agent_events.billing.selection import PERIODS, check_field, values_of
+from agent_events.billing.selection import PERIODS, check_field, getter
 from agent_events.models.events import AnyUsageEvent
 
 _Key: TypeAlias = tuple[object, ...]
@@ -95,9 +95,10 @@ def detail_totals(event: AnyUsageEvent) -> tuple[int, int, int]:
     return inputs.get("cache_read", 0), inputs.get("cache_creation", 0), outputs.get("reasoning", 0)
 
 
-def _rows(by: tuple[str, ...], calls: list[PricedCall]) -> list[_Row]:
+def _rows(by: tuple[str, ...], calls: Iterable[PricedCall]) -> list[_Row]:
     rows: list[_Row] = []
-    for key, (event, cost) in zip(values_of((event for event, _ in calls), by), calls, strict=True):
+    for event, cost in calls:
+        key = getter(type(event), by)(event)
         if event.usage_status == "unknown":
             rows.append((key, None, None))
         else:

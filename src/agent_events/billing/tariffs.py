@@ -146,7 +146,8 @@ class Listing:
         self._bands: dict[tuple[bool, ...], tuple[list[int], list[Tariff | None]]] = {}
 
     def tariff(self, moment: datetime, input_tokens: int) -> Tariff | None:
-        period = tuple([constraint.active(moment) for constraint in self._constraints])
+        constraints = self._constraints
+        period = tuple([each.active(moment) for each in constraints]) if constraints else ()
         if period not in self._bands:
             self._bands[period] = self._bands_at(moment)
         thresholds, tariffs = self._bands[period]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from typing import Any
+from urllib.parse import urlsplit
 
 from agent_events.clients.bodies import Body
 from agent_events.clients.endpoints import Endpoint
@@ -96,7 +97,7 @@ class Exchange(OpenCall):
         if self._is_listed or (self._has_model and reading.counts):
             super()._emit(error)
         elif reading.counts or self._mentions_usage:
-            path = _ID_IN_PATH.sub("{id}", "/" + self._url.split("/", 3)[-1].partition("?")[0])
+            path = _ID_IN_PATH.sub("{id}", urlsplit(self._url).path)
             self.adapter.warn_once(
                 f"The answer to POST {path} reports usage, but it is not known to be a new model"
                 " call, so it is not recorded. If it is one, pass its counts to model.confirmed()."

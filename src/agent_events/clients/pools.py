@@ -79,10 +79,10 @@ class Watcher:
         binding, is_guess = request.extensions.pop(_BINDING, None) or self.own_binding, False
         if request.method != "POST":
             return None
-        url = str(request.url)
         if binding is None:
-            binding, is_guess = self._binding_by_address(url)
-        if (endpoint := endpoint_of(request.url.path, binding.vendor)) is None:
+            binding, is_guess = self._binding_by_address(str(request.url))
+        path = request.url.path
+        if (endpoint := endpoint_of(path, binding.vendor)) is None:
             return None
         model = _model_in_body(request) or endpoint.model
         if not (binding.vendor or model):
@@ -93,6 +93,7 @@ class Watcher:
                 " tenants. Its calls go to the one that was instrumented last; instrument it too."
             )
         vendor = binding.vendor or endpoint.protocol or "unknown"
+        url = f"//{request.url.netloc.decode()}{path}"
         return Exchange(binding.adapter, vendor, endpoint, url, model)
 
     def _binding_by_address(self, url: str) -> tuple[Binding, bool]:

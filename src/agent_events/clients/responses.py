@@ -43,7 +43,11 @@ def async_send(unwatched: Any, start: _Start) -> object:
 
 
 def _is_still_to_be_read(response: Any, exchange: Exchange) -> bool:
-    exchange.open(response.status_code, dict(response.headers.items()))
+    headers = {
+        name.decode("latin-1").lower(): value.decode("latin-1")
+        for name, value in response.headers.raw
+    }
+    exchange.open(response.status_code, headers)
     if response.is_closed and exchange.is_open:
         exchange.feed(response.content)
         exchange.end_after_last_byte()

@@ -245,7 +245,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
             if len(self._uses_of_recent_ids) > self._max_open_runs:
                 self._uses_of_recent_ids.popitem(last=False)
             if use > 1:  # a consumer must not drop this call as a repeat
-                call.usage.own["event_id"] = f"{call.usage.if_unknown.event_id}#{use}"
+                call.usage.own["event_id"] = f"{call.usage.check_fields().event_id}#{use}"
             self._open_runs.setdefault(run_id, []).append(_Run(call, parent_run_id))
             self._open_count += 1
             oldest = self._take(None) if self._open_count > self._max_open_runs else None

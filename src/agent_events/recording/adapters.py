@@ -56,7 +56,7 @@ class UsageAdapter:
 
     def check_fields(self) -> None:
         """Raise now, and not at each call, if the schema requires a field that nobody gave."""
-        PendingUsage(self.builder(()), {})
+        PendingUsage(self.builder(()), {}).check_fields()
 
     def _builder(self, inferred: tuple[tuple[str, str], ...]) -> UsageBuilder:
         usable = {name: text for name, text in inferred if is_acceptable(UsageFields, name, text)}
@@ -95,7 +95,7 @@ class OpenCall:
         host, address = _host_and_address(url or "")
         found = {"provider_profile_id": host or vendor, "provider_adapter": vendor}
         found |= {"model_alias": model, "upstream_model_id": model}
-        if is_request and (outer := self._framework_call()):
+        if is_request and _awaiting_request.layers() and (outer := self._framework_call()):
             outer.requests.append(self)
             found, own = {**outer._inferred, **found}, {**outer._passed_on(), **own}
         self._texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}
@@ -106,7 +106,7 @@ class OpenCall:
         self.reading = usage.reading
         if isinstance(model, str):
             usage.model_asked_for = model
-        if address and address != usage.if_unknown.provider_profile_id:
+        if address and address != usage.field("provider_profile_id"):
             self.reading.add_mark(marks.HOST + address)
         if operation != "chat":
             self.reading.add_mark(marks.OPERATION + operation)
@@ -125,7 +125,7 @@ class OpenCall:
     def draw(self, agent: AgentRecorder | None, parent: Parent = None) -> None:
         """Record the call as a step of `agent` too, if there is one."""
         if agent:
-            known = self.usage.if_unknown
+            known = self.usage.check_fields()
             self.span = agent.llm(known.upstream_model_id if self._model else None, parent=parent)
             self.span.event_id = known.model_call_id
             self.span.begin(is_ambient=False)

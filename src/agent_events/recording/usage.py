@@ -105,7 +105,9 @@ class Call(Block):
         return response
 
     def _open(self) -> None:
-        self._pending = PendingUsage(self._builder, self._fields)
+        pending = PendingUsage(self._builder, self._fields)
+        pending.check_fields()
+        self._pending = pending
         unfinished[self] = self._end
 
     def _close(self, error: BaseException | None) -> None:
@@ -128,4 +130,4 @@ def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Delivery]
 
 def model_id_of(call: Call) -> str | None:
     """The model that an open call is to."""
-    return call._pending.if_unknown.upstream_model_id if call._pending else None
+    return call._pending.model_asked_for if call._pending else None

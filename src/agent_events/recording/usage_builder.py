@@ -24,11 +24,10 @@ _Fields = dict[str, object]
 
 class UsageBuilder:
     def __init__(self, bound: Mapping[str, object]) -> None:
-        shared = {"scope": UNATTRIBUTED, "workspace_id": UNATTRIBUTED, **bound}
+        self.shared = shared = {"scope": UNATTRIBUTED, "workspace_id": UNATTRIBUTED, **bound}
         self.confirmed = EventTemplate(ConfirmedUsageEvent, shared)
         self.unknown = EventTemplate(UnknownUsageEvent, shared)
         self._id_prefix = event_id_prefix(bound["deployment_id"])
-        self._model = bound["upstream_model_id"]
         self._has_parent = bound.get("parent_run_id") is not None
 
     def context(self) -> _Fields:
@@ -40,7 +39,7 @@ class UsageBuilder:
 
     def model_in(self, context: _Fields) -> str:
         """The model that a call is to, before its answer names one."""
-        return as_text(context.get("upstream_model_id", self._model))
+        return as_text(context.get("upstream_model_id", self.shared["upstream_model_id"]))
 
     def build(self, template: EventTemplate[_Event], fields: _Fields) -> _Event:
         """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
@@ -92,7 +91,7 @@ class UsageBuilder:
 
 
 class PendingUsage:
-    """A call that has started. Its fields are checked now, before any tokens are spent."""
+    """A call that has started."""
 
     def __init__(
         self, builder: UsageBuilder, own: Mapping[str, object], operation: str = "chat"
@@ -102,8 +101,15 @@ class PendingUsage:
         self.own = {"started_at": clock.now(), **own}
         if "model_call_id" not in own:
             self.own["model_call_id"] = clock.new_id()
-        self.if_unknown = builder.build(builder.unknown, self._context | self.own)
-        self.model_asked_for = self.if_unknown.upstream_model_id
+        self.model_asked_for = as_text(self.field("upstream_model_id"))
+
+    def field(self, name: str) -> object:
+        """The value of a field, as far as it is known before the answer."""
+        return self.own.get(name) or self._context.get(name) or self.builder.shared.get(name)
+
+    def check_fields(self) -> UsageEvent:
+        """Raise for a bad field before any tokens are spent. Returns the event as it stands."""
+        return self.builder.build(self.builder.unknown, self._context | self.own)
 
     def finish(self, error: BaseException | None, *, warns: bool = True) -> UsageEvent:
         if error is not None:
