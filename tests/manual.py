@@ -5,8 +5,8 @@ from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 
 from tests.samples import PROJECT
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
-SCHEMA_PAGE = PROJECT / "docs" / "schemas.md"
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
+SCHEMA_PAGE = PROJECT / "docs" / "guides" / "schemas.md"
 
 
 def blocks(page):

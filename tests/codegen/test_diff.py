@@ -90,6 +90,17 @@ def test_people_get_each_change_with_its_pointer_also_in_other_files(tmp_path, c
     assert lines[-1].startswith("Make it a new version")
 
 
+def test_without_a_proof_or_an_example_it_is_unsure_and_advises_as_for_a_break(tmp_path):
+    files = save(tmp_path, TEXT | {"pattern": "^a+$"}, TEXT | {"pattern": "^(?!a{77}$)"})
+    report = compare(*files, Warnings())
+    assert (report.old_logs.verdict, report.rollout) == ("unsure", "new version")
+
+
+def test_a_proof_respects_formats(tmp_path):
+    files = save(tmp_path, TEXT | {"pattern": "^[a-z]+$"}, TEXT | {"format": "hostname"})
+    assert compare(*files, Warnings()).old_logs.verdict != "safe"  # a label has at most 63 letters
+
+
 def test_bad_input_has_status_2(tmp_path, capsys):
     assert main(["diff", *map(str, save(tmp_path, {}, {"$ref": "#/lost"}))]) == 2
     printed = capsys.readouterr()

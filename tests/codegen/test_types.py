@@ -42,6 +42,25 @@ CASES = {
         [1, 2.0],
         [0.5, 0, 3, True],
     ),
+    "more branches than are compared": (
+        {"oneOf": [WHOLE | {"minimum": 2 * n, "maximum": 2 * n + 2} for n in range(65)]},
+        True,
+        [0, 1, 129],
+        [2, 128],
+    ),
+    "a condition on the tag and on an optional key": (
+        record("kind", kind={"enum": ["a", "b"]}, note=TEXT)
+        | {"if": record("note", kind={"const": "a"}), "then": record("size")},
+        True,
+        [{"kind": "a"}, {"kind": "a", "note": "", "size": 1}],
+        [{"kind": "a", "note": ""}],
+    ),
+    "a most beyond the positions": (
+        {"type": "array", "prefixItems": [TEXT], "maxItems": 2},
+        True,
+        [["a", 1]],
+        [["a", 1, 2]],
+    ),
     "bounds beyond a float": ({"maximum": 2**53}, True, [2**53], [2**53 + 1]),
     "draft 4 numbers": (
         {"$schema": DRAFT_4, "type": "integer", "minimum": 1, "exclusiveMinimum": True},

@@ -5,7 +5,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import islice
+from itertools import islice, repeat
 
 import pytest
 
@@ -55,8 +55,9 @@ class Provider(BaseHTTPRequestHandler):
         for name, value in dict(headers).items():
             self.send_header(name, value)
         self.send_header("content-type", content_type)
-        self.send_header("x-request-id", "req_http")
-        self.send_header("request-id", "req_http")
+        request_id = next(self.server.request_ids)
+        self.send_header("x-request-id", request_id)
+        self.send_header("request-id", request_id)
         body = pieces if isinstance(pieces, bytes) else "".join(pieces).encode()
         if self.headers["x-compress"]:
             self.send_header("content-encoding", "gzip")
@@ -88,7 +89,7 @@ def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.options = {"base_url": server.url, "api_key": "unused", "max_retries": 0}
-        server.requests = []
+        server.requests, server.request_ids = [], repeat("req_http")
         server.script = []  # answers that are given first, whatever is asked
         server.is_hanging, server.is_done = threading.Event(), threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.005]).start()

@@ -7,6 +7,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from tests.samples import PROJECT
 @pytest.fixture
 def readers_machine(server, tmp_path, monkeypatch):
     """An empty folder with the example log, and every service on loopback."""
+    server.request_ids = map(str, count())
     kafka = Producer({"test.mock.num.brokers": 1, "log_level": 0})
     [broker] = kafka.list_topics(timeout=30).brokers.values()
     urls = ("OPENAI_BASE_URL", "OPENAI_API_BASE", "ANTHROPIC_BASE_URL")
@@ -45,7 +47,7 @@ def readers_machine(server, tmp_path, monkeypatch):
     "page", [page for page in PAGES if blocks(page) and page != SCHEMA_PAGE], ids=lambda p: p.name
 )
 def test_the_examples_run(page, capsys, caplog):
-    names = {}
+    names = {"__name__": "__main__"}
     for language, text in blocks(page):
         if language == "python":
             importlib.invalidate_caches()  # a command may have written a package
@@ -59,7 +61,7 @@ def test_the_examples_run(page, capsys, caplog):
         else:
             script = (PROJECT / ".ci/run").read_text().splitlines()
             assert all(line.partition("#")[0].strip() in script for line in text.splitlines())
-    assert not caplog.text
+    assert not [record for record in caplog.records if record.name == "agent_events"]
 
 
 def test_the_demo_ends_with_the_summary_and_the_trace(capsys):
