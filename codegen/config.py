@@ -22,6 +22,8 @@ class Options:
     """A key whose `if`/`then` rules split the root into one class for each value."""
     names: Mapping[tuple[str, ...], str] = field(default_factory=dict)
     """Released names by their keys in a document, so that no edit moves one or splits its class."""
+    is_released: bool = False
+    """Whether programs rely on these models, so that an edit must keep their names and shapes."""
     frozen_throughout: bool = False
     keeps_datetimes: bool = False
     """Refuse a rule on the text of a date-time, instead of holding that value as a string."""

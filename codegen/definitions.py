@@ -33,7 +33,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Moment:
+class DateTimeType:
     is_utc: bool
     source: Schema
     """The node that has the format."""
@@ -122,7 +122,8 @@ class _Definition:
     wanted_names: tuple[str, ...]
     """Best first."""
     description: str = ""
-    is_named_by_author: bool = False
+    authors_name: str | None = None
+    """What the schema calls it, if it is a definition there."""
 
 
 @dataclass(eq=False, repr=False)
@@ -146,7 +147,17 @@ class Class(_Definition):
 
 Definition: TypeAlias = Alias | Class
 Type: TypeAlias = (
-    Plain | Text | Moment | Number | Choice | Array | Tuple | Map | Union | Checked | Definition
+    Plain
+    | Text
+    | DateTimeType
+    | Number
+    | Choice
+    | Array
+    | Tuple
+    | Map
+    | Union
+    | Checked
+    | Definition
 )
 
 

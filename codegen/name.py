@@ -66,7 +66,7 @@ def _type_names(
     # A union takes its author's name before the class inside it does.
     for definition in sorted(
         module.definitions,
-        key=lambda d: (not d.is_named_by_author, isinstance(d, Class) == d.is_named_by_author),
+        key=lambda d: (d.authors_name is None, isinstance(d, Class) != (d.authors_name is None)),
     ):
         if definition not in names:
             wanted = [w if w[:1].isalpha() else f"Type{w}" for w in definition.wanted_names]
@@ -98,6 +98,8 @@ def _all_field_names(module: Module, options: Options) -> dict[Class, dict[str, 
     for models in families.values():
         keys = dict.fromkeys(field.key for model in models for field in model.all_fields)
         # Where names are released, a new key must not take that of an earlier one.
-        shared = field_names(keys, prefer_verbatim=not options.names or options.tag is not None)
+        shared = field_names(
+            keys, prefer_verbatim=not options.is_released or options.tag is not None
+        )
         names |= dict.fromkeys(models, shared)
     return names

@@ -11,13 +11,12 @@ from itertools import islice
 from typing import TypeAlias
 
 from .. import validator
-from ..lower.cases import Case, Cases, branch_of, schemas_of_item, schemas_of_key
-from ..lower.context import length_limits
-from ..lower.facets import CHOICES, in_place_closure
+from ..demands.cases import Case, Cases, branch_of, schemas_of_item, schemas_of_key
+from ..demands.facets import CHOICES, in_place_closure
 from ..schema import Json, Kind, Schema
 from . import scalars
 
-_Rivals: TypeAlias = tuple[Schema, ...]
+_OtherSchemaNodes: TypeAlias = tuple[Schema, ...]
 """The other schema's nodes that may apply to a value."""
 
 _MOST_FORMS = 64
@@ -40,7 +39,7 @@ class Search:
         values = self._values(self._cases.of(accepting), (refusing,))
         return [value for value in values if accepts(value) and not other(value)][:1]
 
-    def _values(self, case: Case, rivals: _Rivals = ()) -> list[Json]:
+    def _values(self, case: Case, rivals: _OtherSchemaNodes = ()) -> list[Json]:
         """Valid values, the plainest first. Without rivals, just a few."""
         key = case.key, rivals
         if key not in self._found and self._depth < _DEEPEST:
@@ -114,7 +113,7 @@ class Search:
 
     def _objects(self, case: Case, nodes: list[Schema], rivals: list[Schema]) -> Iterator[Json]:
         keys = self._keys(case, nodes)
-        shortest, _ = length_limits(case, "Properties")
+        shortest, _ = case.length_limits("Properties")
         smallest = self._completed(case, {}, keys, shortest)
         yield smallest
         for key in keys:
@@ -168,7 +167,7 @@ class Search:
                     return document  # invalid, and so dropped
 
     def _arrays(self, case: Case, nodes: list[Schema], rivals: list[Schema]) -> Iterator[Json]:
-        shortest, _ = length_limits(case, "Items")
+        shortest, _ = case.length_limits("Items")
         yield self._filled(case, shortest)
         positions = max((len(node.lists.get("prefixItems", ())) for node in nodes), default=0)
         for index in range(positions + 1):

@@ -11,9 +11,9 @@ from ..definitions import (
     Checked,
     Choice,
     Class,
+    DateTimeType,
     Definition,
     Map,
-    Moment,
     Number,
     Plain,
     Text,
@@ -69,7 +69,7 @@ class NormalSchema:
                 return self._plain(type_, is_in_alias)
             case Text(base=base):
                 return inner(base) if base else {"type": "string"}
-            case Moment(is_utc):
+            case DateTimeType(is_utc):
                 return self.imported("UtcDateTime" if is_utc else "DateTime")
             case Number(is_whole, ()):
                 return self.imported("Integer" if is_whole else "Number")

@@ -1,36 +1,48 @@
-"""Lowers arrays to lists and tuples."""
+"""Plans arrays as lists and tuples."""
 
-from ..definitions import Array, Plain, Tuple, Type
-from ..words import item_name
-from .cases import Case
-from .context import Context, Place, checked, length_limits
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..demands.cases import Case, Cases
+from ..demands.facets import Facet
 
 
-def array(context: Context, case: Case, place: Place) -> Type:
-    shortest, longest = length_limits(case, "Items")
+@dataclass(frozen=True)
+class ListOf:
+    item: Case | None
+    """None if the list must be empty."""
+    min_length: int
+    max_length: int | None
+    rules: Sequence[Facet]
+
+
+@dataclass(frozen=True)
+class TupleOf:
+    items: list[Case]
+    min_length: int
+    rest: Case | None
+    rules: Sequence[Facet]
+
+
+def array(cases: Cases, case: Case) -> ListOf | TupleOf | None:
+    """None if no array is both long and short enough."""
+    shortest, longest = case.length_limits("Items")
     prefixes = (facet.schema.lists.get("prefixItems", ()) for facet in case.having("items"))
     positions = max(map(len, prefixes), default=0)
-    cases = [context.cases.item(case, index) for index in range(positions + 1)]
-    for index, item in enumerate(cases):
-        if context.cases.is_empty(item):
+    items = [cases.item(case, index) for index in range(positions + 1)]
+    for index, item in enumerate(items):
+        if cases.is_empty(item):
             longest = index if longest is None else min(index, longest)
             break
     if longest is not None and longest < shortest:
-        return Plain.NOTHING
+        return None
 
-    rest = case.without(case.having("items", "minItems", "maxItems"))
+    rules = case.without(case.having("items", "minItems", "maxItems")).facets
     if not positions or longest == 0:
-        item_type = Plain.ANY_VALUE if longest == 0 else context.use(cases[0], place.item())
-        return checked(Array(item_type, shortest, longest), rest.facets)
-
+        return ListOf(None if longest == 0 else items[0], shortest, longest, rules)
     count = positions if longest is None else min(positions, longest)
-    items = tuple(
-        context.use(cases[index], place.item(f"{item_name(place.name)}{index + 1}"))
-        for index in range(count)
-    )
     if count == longest:
-        return checked(Tuple(items, shortest), rest.facets)
+        return TupleOf(items[:count], shortest, None, rules)
     # Beyond the positions, a tuple's type cannot count.
-    counts = [f for f in case.having("minItems", "maxItems") if f.value > count]
-    others = context.use(cases[-1], place.item())
-    return checked(Tuple(items, min(shortest, count), others), [*rest.facets, *counts])
+    counts = [facet for facet in case.having("minItems", "maxItems") if facet.value > count]
+    return TupleOf(items[:count], min(shortest, count), items[-1], [*rules, *counts])

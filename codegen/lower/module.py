@@ -8,15 +8,15 @@ from ..definitions import Alias, Class, Definition, Module, Text, reachable
 from ..load import Loaded
 from ..refusal import RefusalError, Warnings
 from ..schema import Schema
-from . import objects, times
-from .context import Place
-from .lowering import Lowering
+from . import times
+from .build import Builder
+from .place import Place, Variant
 
 
 def lower(loaded: Loaded, options: Options, warnings: Warnings) -> Module:
     held_as_text: set[Schema] = set()
     while True:
-        module = _lower_once(Lowering(loaded.root, options, warnings, held_as_text), loaded)
+        module = _lower_once(Builder(loaded.root, options, warnings, held_as_text), loaded, options)
         read = times.read_as_text(module.definitions)
         if not read:
             _share_patterns(module.definitions)
@@ -27,31 +27,24 @@ def lower(loaded: Loaded, options: Options, warnings: Warnings) -> Module:
         held_as_text.update(read)
 
 
-def _lower_once(lowering: Lowering, loaded: Loaded) -> Module:
-    options, case = lowering.options, lowering.cases.of(loaded.root)
-    place = Place(loaded.root.location, (), options.root)
-    root = lowering.lower(case, place)
+def _lower_once(builder: Builder, loaded: Loaded, options: Options) -> Module:
+    case, place = builder.cases.of(loaded.root), Place(loaded.root.location, (), options.root)
+    root = builder.lower(case, place, Variant())
     assert isinstance(root, Alias | Class)  # the root has a name, so it is one or the other
-    module = Module(root, lowering.definitions)
+    module = Module(root, [])
     if options.tag:
-        module.untagged_fields = objects.fields(lowering, case, place)
-    _fill_classes(lowering)
+        module.untagged_fields = builder.fields_of(case, place, Variant())
+    builder.fill_classes()
     for name, node in loaded.definitions.items():
         declared = Place(node.location, ("$defs", name), options.root)
-        module.declared[name] = lowering.use(lowering.cases.of(node), declared)
-        _fill_classes(lowering)
-    for family in lowering.families:
-        objects.share_fields(lowering, family)
+        module.declared[name] = builder.use(builder.cases.of(node), declared)
+        builder.fill_classes()
+    definitions = builder.finish()
     # Joining unions can leave the alias of an inner one unused.
     untagged = [field.type for field in module.untagged_fields]
     used = set(reachable([root, *module.declared.values(), *untagged]))
-    module.definitions = [definition for definition in lowering.definitions if definition in used]
+    module.definitions = [definition for definition in definitions if definition in used]
     return module
-
-
-def _fill_classes(lowering: Lowering) -> None:
-    while lowering.unfilled:
-        objects.fill_class(lowering, *lowering.unfilled.popleft())
 
 
 def _share_patterns(definitions: list[Definition]) -> None:

@@ -1,20 +1,27 @@
 """Lowers strings, numbers and lists of values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from .. import patterns
-from ..definitions import Choice, Moment, Number, Plain, Text, Type, Union
+from ..definitions import Checked, Choice, DateTimeType, Number, Plain, Rule, Text, Type, Union
+from ..demands.cases import Case
+from ..demands.facets import Facet
 from ..refusal import Location
 from ..schema import Json, Kind, Schema
-from .cases import Case
-from .context import Context, checked, length_limits
-from .facets import Facet
 
 UTC_PATTERN = "Z$"
 _UUID = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
 _BOUNDS = {"minimum": max, "exclusiveMinimum": max, "maximum": min, "exclusiveMaximum": min}
 _EXACT_AS_FLOAT = 2**53
+
+
+def checked(type_: Type, facets: Iterable[Facet]) -> Type:
+    """The type, with a rule for each facet that it does not enforce."""
+    rules = tuple(Rule(facet.schema) for facet in facets)
+    if isinstance(type_, Checked):
+        return Checked(type_.type, (*type_.rules, *rules))
+    return Checked(type_, rules) if rules and type_ is not Plain.NOTHING else type_
 
 
 def literal(values: Sequence[Json], kinds: Kind) -> Type | None:
@@ -32,15 +39,15 @@ def literal(values: Sequence[Json], kinds: Kind) -> Type | None:
     return Union(tuple(members)) if len(members) > 1 else next(iter(members), Plain.NOTHING)
 
 
-def string(context: Context, case: Case) -> Type:
+def string(case: Case, held_as_text: Collection[Schema]) -> Type:
     limits = {(facet.keyword, facet.value) for facet in case.having("format", "pattern")}
     if len(limits) == len(case.facets):
         if limits == {("format", "date")}:
             return Plain.DATE
         if limits - {("pattern", UTC_PATTERN)} == {("format", "date-time")}:
             source = next(s for s in case.sources if s.limits.get("format") == "date-time")
-            if source not in context.held_as_text:
-                return Moment(is_utc=len(limits) == 2, source=source)
+            if source not in held_as_text:
+                return DateTimeType(is_utc=len(limits) == 2, source=source)
     return text(case)
 
 
@@ -54,7 +61,7 @@ def text(case: Case) -> Type:
         if pattern is not None:  # Pydantic takes only one
             rest = rest.without([facet])
             break
-    return checked(Text(*length_limits(case, "Length"), pattern or None), rest.facets)
+    return checked(Text(*case.length_limits("Length"), pattern or None), rest.facets)
 
 
 def number(case: Case, location: Location) -> Type:

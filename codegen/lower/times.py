@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from ..definitions import (
     Array,
     Class,
+    DateTimeType,
     Definition,
     Map,
-    Moment,
     Tuple,
     Type,
     alternatives,
@@ -18,8 +18,8 @@ from ..definitions import (
     reachable,
     rules_of,
 )
+from ..demands.cases import schemas_of_key
 from ..schema import Kind, Schema, kind_of
-from .cases import schemas_of_key
 from .scalars import UTC_PATTERN
 
 
@@ -33,7 +33,7 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
         further = [(member, type_) for member in node.in_place()]
         for leaf in alternatives(type_):
             if _compares(node, leaf):
-                found |= {t.source: node for t in reachable([leaf]) if isinstance(t, Moment)}
+                found |= {t.source: node for t in reachable([leaf]) if isinstance(t, DateTimeType)}
             further += _members(node, leaf)
         waiting += [pair for pair in further if pair not in seen]
         seen.update(further)
@@ -43,7 +43,7 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
 def _compares(node: Schema, leaf: Type) -> bool:
     limits = node.limits
     listed = [*limits.get("enum", ()), *([limits["const"]] if "const" in limits else [])]
-    if not isinstance(leaf, Moment):
+    if not isinstance(leaf, DateTimeType):
         has_members = any(kind_of(value) in Kind.OBJECT | Kind.ARRAY for value in listed)
         return has_members or bool(limits.get("uniqueItems") and isinstance(leaf, Array | Tuple))
     return (

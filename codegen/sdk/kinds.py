@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from ..demands.cases import Case, Cases
+from ..demands.facets import CHOICES
 from ..diff.proofs import are_disjoint
 from ..emit import source as spelling
-from ..lower.cases import Case, Cases
-from ..lower.facets import CHOICES
 from ..refusal import RefusalError
 from ..schema import Json, Kind
 from .exports import MODELS

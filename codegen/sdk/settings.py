@@ -42,6 +42,7 @@ class KindSettings:
             root,
             tag=self.tag,
             names={(): root, **names},
+            is_released=True,
             frozen_throughout=self.frozen_throughout,
             keeps_datetimes=bool(self.needs),
         )

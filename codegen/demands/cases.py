@@ -50,6 +50,12 @@ class Case:
     def key_schemas(self) -> list[Schema]:
         return [facet.schema.child["propertyNames"] for facet in self.having("propertyNames")]
 
+    def length_limits(self, unit: str) -> tuple[int, int | None]:
+        """The least and the most of `Length`, `Items` or `Properties`."""
+        return max(self.values_of(f"min{unit}"), default=0), min(
+            self.values_of(f"max{unit}"), default=None
+        )
+
     def as_schema(self, location: Location) -> Schema:
         members = [facet.schema for facet in self.facets]
         return Schema(location, self.kinds, lists={"allOf": members} if members else {})
@@ -70,6 +76,7 @@ class Cases:
         self.verdict = cache(self._verdict)
         self._facet_verdict = cache(self._verdict_of_facet)
         self._validator = cache(validator.compiled)
+        self._made_up: dict[object, Schema] = {}
 
     def _of(self, *nodes: Schema) -> Case:
         return self.extended(Case(Kind.ANY), nodes)
@@ -91,6 +98,14 @@ class Cases:
 
     def narrowed(self, case: Case, kinds: Kind) -> Case:
         return self.extended(case, kinds=kinds)
+
+    def says_all(self, node: Schema, case: Case) -> bool:
+        """Whether the node alone demands all that the case does, of values of those kinds."""
+        return self.narrowed(self.of(node), case.kinds).key == case.key
+
+    def made_up(self, key: object, node: Schema) -> Schema:
+        """The first node that was made up for `key`, so that recursion meets it again and ends."""
+        return self._made_up.setdefault(key, node)
 
     def member(self, case: Case, key: str) -> Case:
         if case.having("propertyNames") and not self.accepts(self.of(*case.key_schemas), key):
