@@ -1,5 +1,6 @@
 """Stage 2: refuses what is not a sound schema, and warns of what its draft would ignore."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
@@ -7,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import jsonschema_rs
 
-from .drafts import DEFINITIONS, KEYWORDS, Draft, formats
+from .drafts import DEFINITIONS, KEYWORDS, Draft, formats, with_subschemas
 from .refusal import Location, RefusalError, Warnings
 from .schema import Json, Schema
 
@@ -15,6 +16,7 @@ _ANNOTATIONS = {
     *("$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary"),
     *("$comment", "title", "description", "default", "examples", "example", "deprecated"),
     *("readOnly", "writeOnly", "contentEncoding", "contentMediaType", "contentSchema"),
+    *("discriminator", "xml", "externalDocs"),  # OpenAPI's
     *DEFINITIONS,
 }
 _NEEDS = {"then": "if", "else": "if", "minContains": "contains", "maxContains": "contains"}
@@ -22,14 +24,33 @@ _BY_LOWER_CASE = {keyword.lower(): keyword for keyword in KEYWORDS}
 _LONGEST_MESSAGE = 200
 
 
-def against_metaschema(schema: Json, draft: Draft, location: Location) -> None:
-    if isinstance(schema, bool) or _metaschema(draft).is_valid(schema):
-        return
-    error = _deepest(_metaschema(draft).iter_errors(schema))
-    hint = f"not a valid {draft.label} schema: {error.message[:_LONGEST_MESSAGE]}"
-    if any(_metaschema(other).is_valid(schema) for other in Draft if other < draft):
-        hint += "; if it is written in an earlier draft, name that in `$schema`"
-    raise RefusalError(location.at(*error.instance_path), hint)
+def is_valid(schema: Json, draft: Draft) -> bool:
+    return isinstance(schema, bool) or _metaschema(draft).is_valid(schema)
+
+
+def without_faults(
+    schema: Json, draft: Draft, location: Location
+) -> tuple[Json, list[RefusalError]]:
+    """A schema less its own invalid keywords, and a fault for each. Its subschemas are not checked."""
+    shallow = schema
+    if isinstance(schema, dict):
+        shallow = with_subschemas(schema, draft, lambda _, m: {} if isinstance(m, dict) else m)
+    if is_valid(shallow, draft):
+        return schema, []
+    by_keyword = defaultdict[object, list[jsonschema_rs.ValidationError]](list)
+    for error in _metaschema(draft).iter_errors(shallow):
+        by_keyword[next(iter(error.instance_path), None)].append(error)
+    faults = []
+    for error in map(_deepest, by_keyword.values()):
+        hint = f"not a valid {draft.label} schema: {error.message[:_LONGEST_MESSAGE]}"
+        if any(is_valid(shallow, other) for other in Draft if other < draft):
+            hint += "; if it is written in an earlier draft, name that in `$schema` or with --draft"
+        faults.append(RefusalError(location.at(*error.instance_path), hint))
+    if None in by_keyword:
+        return True, faults
+    return {
+        keyword: value for keyword, value in schema.items() if keyword not in by_keyword
+    }, faults
 
 
 def for_ignored_keywords(

@@ -30,6 +30,7 @@ class Text:
     """For Pydantic's engine."""
     base: "Alias | None" = None
     """Holds the pattern, when several types share it."""
+    excluded: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,10 @@ class Union:
     """The key that picks the member; then each is a class."""
     is_ordered: bool = False
     """Whether the first member that fits is taken, rather than the one that fits best."""
+    is_recursive: bool = False
+    """Whether several members may contain the union again."""
+    is_inner: bool = False
+    """Whether it stands in an ordered union, which `|` must not merge it into."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,13 @@ class Checked:
 
 
 @dataclass(frozen=True)
+class Default:
+    text: str
+    """As JSON, so that it can be compared and hashed."""
+    location: Location
+
+
+@dataclass(frozen=True)
 class Field:
     key: str
     type: "Type"
@@ -114,6 +126,7 @@ class Field:
     description: str = ""
     narrowing: Rule | None = None
     """What a variant's condition makes of this field, for its message."""
+    default: Default | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -163,7 +176,8 @@ Type: TypeAlias = (
 
 @dataclass
 class Module:
-    root: Definition
+    root: Definition | None
+    """None for a file of definitions alone."""
     definitions: list[Definition]
     declared: dict[str, Type] = field(default_factory=dict)
     """The types of the schema's `$defs`."""

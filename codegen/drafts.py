@@ -1,6 +1,6 @@
 """What each draft of JSON Schema defines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from functools import cache
 
@@ -110,3 +110,20 @@ def subschemas(schema: dict[str, Json], draft: Draft) -> Iterator[tuple[tuple[st
                 yield from (((keyword, str(index)), member) for index, member in enumerate(value))
             else:
                 yield (keyword,), value
+
+
+def with_subschemas(
+    schema: dict[str, Json], draft: Draft, replace: Callable[[tuple[str, ...], Json], Json]
+) -> dict[str, Json]:
+    """A copy in which `replace` has given each schema directly inside this one."""
+    copy = dict(schema)
+    for steps, member in subschemas(schema, draft):
+        keyword, *inner = steps
+        if not inner:
+            copy[keyword] = replace(steps, member)
+            continue
+        if copy[keyword] is schema[keyword]:
+            copy[keyword] = copy[keyword].copy()
+        place = int(inner[0]) if isinstance(copy[keyword], list) else inner[0]
+        copy[keyword][place] = replace(steps, member)
+    return copy

@@ -1,115 +1,158 @@
 """Generates a package from one schema: the work of `agent-events generate`."""
 
-import sys
-import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-from pydantic import TypeAdapter
+from datamodel_code_generator import PythonVersion
+from datamodel_code_generator.format import apply_builtin_formatter
 
 from . import output
 from .config import Options
-from .definitions import Class, Definition
-from .emit.formatting import formatted
+from .demands.cases import Cases
+from .drafts import Draft
+from .emit import source as spelling
+from .emit.imports import import_line, in_order_of_export, with_only_used_imports
 from .emit.runtime import RESERVED
-from .load import Loaded, load
-from .name import is_usable_root
-from .pipeline import Compiled, compile_schema, within_the_stack
-from .refusal import Location, RefusalError, Warnings
-from .words import is_name_like, pascal_case
+from .load import Loaded, load, split_source
+from .name import is_usable_name
+from .pipeline import TOO_DEEP_TO, Compiled, compile_schema, within_the_stack
+from .refusal import RefusalError, Warnings
+from .trial import try_out
+from .words import is_name_like, pascal_case, type_name
 
 _COMMAND = "agent-events generate"
 _LINE_LENGTH = 88  # ruff's and black's own
 _FILES = ("__init__.py", "models.py", "definitions.py")
-# Whether a sorter puts `agent_events` among the third parties depends on the project around it.
-_SKIP_SORTING = "# isort: skip_file\n"
 
 
 @dataclass(frozen=True)
 class Package:
-    root: str
+    summary: str
+    """The root's name, or the number of definitions if there is no root."""
     files: dict[str, str]
     has_rules: bool
+    root_type: object
+    """The root as it was built in the trial, or None if there is none."""
 
     def write(self, folder: Path, *, only_check: bool = False) -> output.Changes:
         return output.update(folder, dict.fromkeys(_FILES) | self.files, only_check=only_check)
 
 
-def generate_package(schema: Path, root: str | None, warnings: Warnings) -> Package:
-    """Writes nothing. Without `root`, the schema's title or its file names it."""
-    if root is not None and not is_usable_root(root, RESERVED):
+def generate_package(
+    source: str | Path,
+    root: str | None,
+    warnings: Warnings,
+    *,
+    draft: Draft = Draft.V2020,
+    has_defaults: bool = False,
+    names: Mapping[str, str] | None = None,
+    needs_root: bool = False,
+) -> Package:
+    """Writes nothing. `names` has a name for the schema at each of some pointers."""
+    if root is not None:
+        _refuse_unusable("--root", root)
+    file, pointer = split_source(source)
+    with within_the_stack(source, TOO_DEEP_TO("load")):
+        loaded = load(source, warnings, draft)
+    for where, name in (names or {}).items():
+        root = _give_name(loaded, where, name) or root
+    if all(node.is_anything for node in (loaded.root, *loaded.definitions.values())):
+        hint = "nothing here constrains anything, so every document is valid. Is this a schema?"
+        warnings.add(loaded.root.location, hint)
+
+    if needs_root and loaded.root.is_anything:
+        hint = "the root accepts every document; name one definition, as in FILE#/$defs/Order"
+        raise RefusalError(loaded.root.location, hint)
+    options = Options(
+        root or _root_name(loaded) or ("WholeDocument" if needs_root else ""),
+        has_defaults=has_defaults,
+        keeps_earlier_names=file.suffix == ".json" and not (pointer or loaded.is_openapi),
+    )
+    with within_the_stack(source, TOO_DEEP_TO("find their types")):
+        compiled = compile_schema(loaded, options, warnings, definitions_module=".definitions")
+    count = len(loaded.definitions)
+    summary = options.root or f"{count} definition{'' if count == 1 else 's'}"
+    files = _files(compiled, options.root, file.name + (f"#{pointer}" if pointer else ""))
+    return Package(summary, files, compiled.code.has_rules, try_out(files, compiled, source))
+
+
+def _refuse_unusable(option: str, name: str) -> None:
+    if not is_usable_name(name, RESERVED):
         hint = "use letters and digits, start with a capital, and avoid the names of Python and Pydantic"
-        raise RefusalError("--root", f"{root!r} cannot name the type: {hint}")
-    with within_the_stack(schema):
-        loaded = load(schema, warnings)
-        root = root or _root_name(loaded)
-        compiled = compile_schema(
-            loaded, Options(root), warnings, definitions_module=".definitions"
+        raise RefusalError(option, f"{name!r} cannot name the type: {hint}")
+
+
+def _give_name(loaded: Loaded, where: str, name: str) -> str | None:
+    """Returns the name if it is the root that gets it."""
+    _refuse_unusable("--name", name)
+    file, wanted = loaded.root.location.file, f"/{where.lstrip('#').lstrip('/')}"
+    nodes = [n for n in loaded.nodes if (n.location.file, n.location.pointer) == (file, wanted)]
+    if not nodes:
+        raise RefusalError(
+            "--name", f"{file}#{wanted} is not one of the schemas that are generated"
         )
-        files = _files(compiled, root, schema.name)
-        _try_out(files, compiled, Location(str(schema)))
-    return Package(root, files, compiled.code.has_rules)
+    if loaded.root in nodes:
+        return name
+    if rival := next((n for n in loaded.nodes if n.name == name and n not in nodes), None):
+        raise RefusalError("--name", f"{name!r} is the name of {rival.location} already")
+    for node in nodes:
+        node.name = name
+    return None
 
 
 def _root_name(loaded: Loaded) -> str:
-    title = loaded.root.title if is_name_like(loaded.root.title) else ""
-    candidates = map(pascal_case, [title, loaded.root.name])
-    return next((name for name in candidates if is_usable_root(name, RESERVED)), "Root")
+    """Empty if the file only holds definitions, or only refers to the one that it would be named for."""
+    root, cases = loaded.root, Cases()
+    if loaded.has_only_definitions:
+        return ""
+    definitions = {type_name(name): node for name, node in loaded.definitions.items()}
+    title = pascal_case(root.title) if is_name_like(root.title) else ""
+    if root.location.path:
+        candidates = [type_name(root.name), title, pascal_case(root.location.path[-1])]
+    else:
+        candidates = [title, pascal_case(root.name)]
+    for name in (*candidates, "Root", "Document", "WholeDocument"):
+        if name in definitions and cases.of(definitions[name]).key == cases.of(root).key:
+            return ""
+        if name not in definitions and is_usable_name(name, RESERVED):
+            return name
+    raise RefusalError(root.location, "every usual name is taken; name the root with --root")
 
 
 def _files(compiled: Compiled, root: str, origin: str) -> dict[str, str]:
-    names = sorted(compiled.names.types.values())
+    subject = f"`{root}`" if root else "the definitions"
     parts = {
         "__init__.py": (
-            f"`{root}` and its parts.",
-            f"from .models import {', '.join(names)}\n\n__all__ = {names}\n",
+            f"{subject[0].upper()}{subject[1:]} and {'its' if root else 'their'} parts.",
+            _exports(compiled),
         ),
-        "models.py": (f"The models of `{root}`.", compiled.code.models),
-        "definitions.py": (
-            f"The schemas that the rules of `{root}` refer to.",
-            compiled.code.rule_definitions,
-        ),
+        "models.py": (f"The models of {subject}.", _formatted(compiled.code.models)),
     }
-    files = {
+    if definitions := compiled.code.rule_definitions:
+        summary = f"The schemas that the rules of {subject} refer to."
+        parts["definitions.py"] = (summary, _formatted(definitions))
+    return {
         name: f"{output.header(summary, origin, _COMMAND)}\n{code}"
         for name, (summary, code) in parts.items()
-        if code is not None
     }
-    return formatted(files, line_length=_LINE_LENGTH)
 
 
-def _try_out(files: dict[str, str], compiled: Compiled, location: Location) -> None:
-    """Build every type, so that a package which would not load is never written."""
-    package = f"_generated_{uuid.uuid4().hex}"
-    modules = {
-        f"{package}.{name.removesuffix('.py')}": files[name]
-        for name in _FILES[:0:-1]
-        if name in files
-    }
-    try:
-        for name, code in modules.items():
-            module = sys.modules[name] = ModuleType(name)
-            module.__package__ = package
-            exec(code, vars(module))
-        types = {d: getattr(module, name) for d, name in compiled.names.types.items()}
-        TypeAdapter(tuple[*types.values()])  # type: ignore[arg-type,misc]
-        _compare_keys(types)
-    except RecursionError:
-        raise
-    except Exception as error:
-        hint = f"the models would not load, which is a fault of the generator: {error}"
-        raise RefusalError(location, hint) from error
-    finally:
-        for name in modules:
-            sys.modules.pop(name, None)
+def _exports(compiled: Compiled) -> str:
+    names, second_names = compiled.names.types.values(), compiled.names.second_names
+    lines = [import_line(".models", names, _LINE_LENGTH), ""]
+    if second_names:
+        lines += ["# Other names for some of the types above."]
+        lines += [*(f"{name} = {first}" for name, first in sorted(second_names.items())), ""]
+    exported = in_order_of_export([*names, *second_names])
+    return "\n".join([*lines, _formatted(f"__all__ = {spelling.literal(exported)}")])
 
 
-def _compare_keys(types: dict[Definition, Any]) -> None:
-    """A key that the library dropped or respelt would otherwise pass for an undeclared one."""
-    for definition, built in types.items():
-        if isinstance(definition, Class) and built.__pydantic_fields_complete__:
-            keys = {field.key for field in definition.all_fields}
-            if differing := keys ^ set(built.__layout__.wire_names.values()):
-                raise ValueError(f"{built.__name__} lost the key {min(differing)!r}")
+def _formatted(code: str) -> str:
+    formatted = apply_builtin_formatter(
+        code,
+        line_length=_LINE_LENGTH,
+        string_normalization=True,
+        python_version=PythonVersion.PY_311,
+    )
+    return with_only_used_imports(formatted, _LINE_LENGTH)

@@ -29,13 +29,15 @@ _SHORTHANDS = {
     ),
 }
 _WORD = "[A-Za-z0-9_]"
+_BOUNDARY = f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))"
+_NO_BOUNDARY = f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))"
 _WHOLE_TOKENS = {
     ".": r"[^\n\r\u2028\u2029]",
     "[^]": f"[{_EVERYTHING}]",
     "[]": f"[^{_EVERYTHING}]",
     # Both engines would count letters beyond ASCII as part of a word.
-    r"\b": f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
-    r"\B": f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))",
+    r"\b": _BOUNDARY,
+    r"\B": _NO_BOUNDARY,
     **{shorthand: f"[{members}]" for shorthand, members in _SHORTHANDS.items()},
 }
 _SYNTAX = "^$\\.*+?()[]{}|"
@@ -61,6 +63,7 @@ def for_rules(pattern: str) -> str:
 def for_pydantic(pattern: str) -> str | None:
     """The pattern for Pydantic's linear-time engine, which lacks look-around and back-references."""
     translated = _translate(pattern)
+    translated = translated.replace(_BOUNDARY, r"(?-u:\b)").replace(_NO_BOUNDARY, r"(?-u:\B)")
     try:
         SchemaValidator(core_schema.str_schema(pattern=translated))
     except SchemaError:

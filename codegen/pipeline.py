@@ -11,12 +11,14 @@ from .config import Options
 from .definitions import Module
 from .emit.module import Code, emit
 from .emit.runtime import RESERVED
-from .load import Loaded
+from .load import Loaded, split_source
 from .lower import lower
+from .lower.place import Place
 from .name import Names, name
 from .refusal import Location, RefusalError, Warnings
+from .schema import Schema
 
-_FRAMES = 850  # of Python's usual 1,000
+TOO_DEEP_TO = "its references and choices nest too deeply to {}".format
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,27 @@ def compile_schema(
 
 
 @contextmanager
-def within_the_stack(file: Path) -> Iterator[None]:
-    """Pydantic builds nested models by recursion. A program must have room for that, and more."""
+def within_the_stack(source: str | Path, stage: str, frames: int | None = None) -> Iterator[None]:
+    """Turns a `RecursionError` into a refusal that names the stage and the place.
+
+    `frames` is how many the work may add to the stack, if that is fewer than Python allows.
+    """
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(len([*traceback.walk_stack(None)]) + _FRAMES)
+    if frames:
+        sys.setrecursionlimit(len([*traceback.walk_stack(None)]) + frames)
     try:
         yield
-    except RecursionError:
-        hint = "it nests more classes in a row, about 35, than Pydantic can build on Python's stack"
-        raise RefusalError(Location(str(file)), f"{hint}; split the schema") from None
+    except RecursionError as error:
+        place = _innermost_place(error) or Location(str(split_source(source)[0]))
+        raise RefusalError(place, f"{stage}; split the schema") from None
     finally:
         sys.setrecursionlimit(limit)
+
+
+def _innermost_place(error: RecursionError) -> Location | None:
+    """The place of the schema that the deepest frame was working on."""
+    for frame, _ in reversed([*traceback.walk_tb(error.__traceback__)]):
+        for value in frame.f_locals.values():
+            if isinstance(value, Schema | Place):
+                return value.location
+    return None

@@ -69,6 +69,10 @@ class Schema:
     """What its author calls a definition or a file."""
     title: str = ""
     description: str = ""
+    defaults: tuple[Json, ...] = ()
+    """Its `default`, if it has one. That may be null."""
+    renamed_from: str | None = None
+    """The key that this property had in the version before."""
 
     @property
     def keywords(self) -> list[str]:

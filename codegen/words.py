@@ -15,9 +15,18 @@ def snake_case(text: str) -> str:
 
 
 def pascal_case(text: str) -> str:
-    """In ASCII, without accents."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return "".join(word.capitalize() for word in words(plain))
+    return unicodedata.normalize("NFKC", "".join(word.capitalize() for word in words(text)))
+
+
+def type_name(authors_name: str) -> str:
+    """A definition's own name if Python can use it for a class, and otherwise the nearest."""
+    name = unicodedata.normalize("NFKC", authors_name)
+    is_usable = name.isidentifier() and name[0].isalpha() and not name[0].islower()
+    return name if is_usable else pascal_case(name)
+
+
+def in_ascii(name: str) -> str:
+    return unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
 
 
 def is_name_like(title: str) -> bool:

@@ -42,7 +42,7 @@ EXACT = """
 ClosedModel Date DateTime EMPTY_MAP ExactLiteral Explain FiniteNumber Frozen FrozenJsonObject
 FrozenJsonValue FrozenMap FrozenNonObject Integer JsonObject JsonValue Model NonObject NotFloat
 Nothing Number Omittable OmittableOrNull OpenModel Positional Rule Tagged TaggedUnion UtcDateTime
-WholeNumber
+WholeNumber Defaulted from_json NoneOf Recursive
 """
 RELEASED_PATHS = "containers.FrozenMap events.Event usage.UsageStatus agent.AgentEvent"
 PARAMETERS = {
@@ -152,7 +152,7 @@ def command(line):
         ("cli", "rich", command("validate -")),
         ("prices", "genai_prices", command("summary - --cost")),
         ("cli,prices", "rich genai_prices", command("summary - --prices a")),
-        ("codegen", "rich ruff", command("generate a --out b")),
+        ("codegen", "rich yamlcore", command("generate a --out b")),
         ("codegen", "rstr", command("diff a b")),
         ("langchain", "langchain_core", "import agent_events.langchain"),
         ("prices", "genai_prices", "import agent_events.prices"),

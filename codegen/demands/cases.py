@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from .. import validator
 from ..refusal import Location
 from ..schema import Json, Kind, Schema, kind_of
-from .facets import APPLIES_TO, CHOICES, Facet, Facets, conjuncts
+from .facets import APPLIES_TO, CHOICES, Facet, Facets, conjuncts, in_place_closure
 
 _DEPTH_OF_PROOFS = 2
 
@@ -90,6 +90,8 @@ class Cases:
         limits = [*(part.kinds for part in parts), *(self._facet_verdict(f).may for f in facets)]
         kinds = reduce(and_, limits, case.kinds & kinds)
         unsettled = tuple(f for f in facets if kinds not in self._facet_verdict(f).must)
+        if not unsettled and Kind.OBJECT in kinds:
+            unsettled = tuple(filter(self._describes_objects, facets))[:1]
         case = Case(kinds, unsettled, (*case.sources, *parts))
         for facet in unsettled:
             if (forced := self._forced(facet, kinds)) is not None:
@@ -143,6 +145,12 @@ class Cases:
         """True only if it is certain that no value fits both."""
         both = Case(first.kinds & second.kinds, (*first.facets, *second.facets))
         return not both.kinds or self.is_empty(self.extended(both))
+
+    def _describes_objects(self, facet: Facet) -> bool:
+        """An `anyOf` with a branch that takes anything demands nothing, yet its others give types."""
+        if facet.keyword != "anyOf":
+            return False
+        return any("properties" in node.maps for node in in_place_closure(facet.branches))
 
     def _forced(self, facet: Facet, kinds: Kind) -> list[Schema] | None:
         """The branch that a value of these kinds must take, if it has no choice."""

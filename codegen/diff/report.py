@@ -1,18 +1,23 @@
 """Compares two schemas: the work of `agent-events diff`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
-from ..load import load
-from ..pipeline import within_the_stack
-from ..refusal import Warnings
-from ..schema import Json, Schema
+from ..drafts import Draft
+from ..load import Loaded, load
+from ..pipeline import TOO_DEEP_TO, within_the_stack
+from ..refusal import RefusalError, Warnings
+from ..schema import Json, Kind, Schema
+from ..walk import closure
 from .changes import Change, changes
 from .examples import Search
 from .proofs import covers
 
 Rollout = Literal["any order", "readers first", "writers first", "new version"]
+_Pair: TypeAlias = tuple[Schema | None, Schema | None]
+_WORST_FIRST = ("breaks", "unsure", "safe")
 
 
 @dataclass(frozen=True)
@@ -20,13 +25,26 @@ class Answer:
     verdict: Literal["safe", "breaks", "unsure"]
     witness: Json = None
     """If it breaks, a document that only the writer's schema accepts."""
+    definition: str | None = None
+    """The definition that this is about, or None for the root."""
+    is_missing: bool = False
+    """Whether the reader's schema lacks that definition altogether."""
 
 
 @dataclass(frozen=True)
 class Report:
-    old_logs: Answer
-    old_readers: Answer
+    for_old_logs: list[Answer]
+    """An answer for the root and for each definition that was compared, the worst first."""
+    for_old_readers: list[Answer]
     changes: list[Change]
+
+    @property
+    def old_logs(self) -> Answer:
+        return self.for_old_logs[0]
+
+    @property
+    def old_readers(self) -> Answer:
+        return self.for_old_readers[0]
 
     @property
     def rollout(self) -> Rollout:
@@ -36,12 +54,37 @@ class Report:
         return "writers first" if self.old_readers.verdict == "safe" else "new version"
 
 
-def compare(old_file: Path, new_file: Path, warnings: Warnings) -> Report:
-    with within_the_stack(old_file):
-        old = load(old_file, warnings)
-    with within_the_stack(new_file):
-        new = load(new_file, warnings)
-        return Report(answer(old.root, new.root), answer(new.root, old.root), changes(old, new))
+def compare(
+    old_source: str | Path,
+    new_source: str | Path,
+    warnings: Warnings,
+    *,
+    draft: Draft = Draft.V2020,
+    lists_notes: bool = False,
+    on_progress: Callable[[str, float], object] = lambda name, share_done: None,
+) -> Report:
+    """`lists_notes` also lists the changes to descriptions and examples."""
+    with within_the_stack(old_source, TOO_DEEP_TO("load")):
+        old = load(old_source, warnings, draft)
+    with within_the_stack(new_source, TOO_DEEP_TO("compare")):
+        new = load(new_source, warnings, draft)
+        pairs = _pairs(old, new)
+        if not pairs:
+            hint = "neither file constrains anything, so there is nothing to compare"
+            raise RefusalError(new.root.location, f"{hint}. Are these schemas?")
+        forward, backward = [], []
+        for done, (name, (before, after)) in enumerate(pairs.items()):
+            on_progress(name or "", done / len(pairs))
+            forward.append(replace(_answer_for_pair(before, after), definition=name))
+            backward.append(replace(_answer_for_pair(after, before), definition=name))
+        unsafe = [
+            node
+            for pair, each in zip(pairs.values(), forward, strict=True)
+            for node in pair
+            if node and each.verdict != "safe"
+        ]
+        listed = changes(old, new, _reachable(unsafe), lists_notes=lists_notes)
+    return Report(_worst_first(forward), _worst_first(backward), listed)
 
 
 def answer(writer: Schema, reader: Schema) -> Answer:
@@ -49,3 +92,33 @@ def answer(writer: Schema, reader: Schema) -> Answer:
     for document in Search().witness(writer, reader):
         return Answer("breaks", document)
     return Answer("safe" if covers(reader, writer) else "unsure")
+
+
+def _pairs(old: Loaded, new: Loaded) -> dict[str | None, _Pair]:
+    """The roots, and the definitions by name. Those that a root uses are compared through it."""
+    roots = [root for root in (old.root, new.root) if not root.is_anything]
+    pairs: dict[str | None, _Pair] = {None: (old.root, new.root)} if roots else {}
+    used = {node.location for node in _reachable(roots)}
+    for name in old.definitions | new.definitions:
+        pair = old.definitions.get(name), new.definitions.get(name)
+        is_new_beside_a_root = bool(roots) and pair[0] is None
+        if not (is_new_beside_a_root or any(node and node.location in used for node in pair)):
+            pairs[name] = pair
+    return pairs
+
+
+def _answer_for_pair(writer: Schema | None, reader: Schema | None) -> Answer:
+    if writer is None:
+        return Answer("safe")
+    if reader is None:
+        example = answer(writer, Schema(writer.location, Kind.NONE))
+        return Answer("breaks", example.witness, is_missing=True)
+    return answer(writer, reader)
+
+
+def _reachable(nodes: list[Schema]) -> list[Schema]:
+    return closure(nodes, lambda node: [member for _, member in node.edges()])
+
+
+def _worst_first(answers: list[Answer]) -> list[Answer]:
+    return sorted(answers, key=lambda each: (_WORST_FIRST.index(each.verdict), each.is_missing))

@@ -1,1 +1,1 @@
-"""Stage 5: has datamodel-code-generator write the named definitions, and ruff format them."""
+"""Stage 5: has datamodel-code-generator write the named definitions and format them."""

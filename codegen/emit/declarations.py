@@ -1,5 +1,6 @@
 """What the templates add to the library's type hints: markers, defaults and docstrings."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 
@@ -11,13 +12,16 @@ from ..definitions import (
     Checked,
     Choice,
     Class,
+    DateTimeType,
     Field,
     Map,
     Number,
+    Plain,
     Text,
     Tuple,
     Type,
     Union,
+    alternatives,
 )
 from ..name import Names
 from ..schema import Json
@@ -64,7 +68,12 @@ def of_class(model: Class, names: Names, rules: Rules) -> Json:
     own = {field.key: names.fields[model][field.key] for field in model.fields}
     style = min(_KEY_STYLES, key=lambda style: len(_keys_to_state(own, style)))
     stated = _keys_to_state(own, style)
+    own_base = "ClosedModel" if model.others is Plain.NOTHING else "OpenModel"
+    renamed = names.renamed.get(model, {})
     return {
+        "base": names.types[model.parent] if model.parent else own_base,
+        "renamed": renamed,
+        "renamed_literal": source.literal(renamed),
         "doc": source.docstring(model.description, _INDENT),
         "key_style": style,
         "declared": {
@@ -96,6 +105,8 @@ def _of_field(field: Field, states_key: bool) -> Json:
     if field.narrowing and (message := explanation(field.key, field.narrowing)):
         markers.append(source.call("Explain", message))
     optional = "OmittableOrNull[%s]" if field.is_nullable else "Omittable[%s]"
+    if field.default:
+        optional = "Defaulted[%s]"
     return {
         "wrapper": "%s" if field.is_required else optional,
         "markers": markers,
@@ -105,6 +116,10 @@ def _of_field(field: Field, states_key: bool) -> Json:
 
 
 def _constructor_default(field: Field) -> str | None:
+    if field.default:
+        value = json.loads(field.default.text)
+        is_literal = _reads_as_itself(value, field.type)
+        return source.literal(value) if is_literal else source.call("from_json", value)
     if not field.is_required or field.is_nullable:
         return "None"
     if constant := constant_of(field.type):
@@ -113,6 +128,14 @@ def _constructor_default(field: Field) -> str | None:
     while isinstance(type_, Alias):
         type_ = type_.type
     return "EMPTY_MAP" if isinstance(type_, Map) and not type_.min_length else None
+
+
+def _reads_as_itself(value: Json, type_: Type) -> bool:
+    """Whether the JSON value is also the Python value, as it is not for a date or for 3.0 as an int."""
+    leaves = alternatives(type_)
+    if isinstance(value, str):
+        return not any(leaf is Plain.DATE or isinstance(leaf, DateTimeType) for leaf in leaves)
+    return isinstance(value, int) or (isinstance(value, float) and not value.is_integer())
 
 
 def _limits(type_: Type) -> list[str]:
@@ -125,7 +148,12 @@ def _limits(type_: Type) -> list[str]:
         "pattern": type_.pattern if isinstance(type_, Text) else None,
     }
     given = {name: limit for name, limit in limits.items() if limit is not None}
-    return [source.call("Field", **given)] if given else []
+    excluded = (
+        [source.call("NoneOf", *type_.excluded)]
+        if isinstance(type_, Text) and type_.excluded
+        else []
+    )
+    return [source.call("Field", **given), *excluded] if given else excluded
 
 
 def _markers(type_: Type, is_frozen: bool) -> list[str]:
@@ -142,7 +170,11 @@ def _markers(type_: Type, is_frozen: bool) -> list[str]:
             markers.append("Positional()")
         case Union(is_ordered=True):
             markers.append(source.call("Field", union_mode="left_to_right"))
+        case Union(is_inner=True):
+            markers.append(source.call("Field", union_mode="smart"))
         case Union(tag=str() as tag):
             markers.append(source.call("Tagged", tag))
+    if isinstance(type_, Union) and type_.is_recursive:
+        markers.append("Recursive()")
     refuses_floats = isinstance(type_, Number | Choice) and type_.refuses_floats
     return [*markers, "NotFloat()"] if refuses_floats else markers

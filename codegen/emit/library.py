@@ -39,10 +39,11 @@ def write_module(
             dump_resolve_reference_action=None,
             target_python_version=PythonVersion.PY_311,
             custom_template_dir=_TEMPLATES,
-            extra_template_data=defaultdict(dict, template_data),
+            extra_template_data=defaultdict(dict, _by_pointer(template_data)),
             base_class_map=dict(base_classes or {}),
             formatters=[],
             skip_root_model=True,
+            custom_class_name_generator=str,  # they are named already
             class_name="DEFINITIONS",  # or the skipped root would take the name `Model`
             enum_field_as_literal=LiteralType.All,
             keep_self_referencing_array_items=True,
@@ -57,3 +58,8 @@ def write_module(
             [Import(from_=module, import_=name) for name, module in imports.items()]
         )
         return str(parser.parse(format_=False, disable_future_imports=not has_forward_references))
+
+
+def _by_pointer(by_name: Mapping[str, Json]) -> dict[str, Json]:
+    """By name, the library would not find the entry of a class that is called `Model`."""
+    return {f"#/$defs/{name}": entry for name, entry in by_name.items()}

@@ -3,14 +3,24 @@
 from dataclasses import dataclass
 
 from ..config import Options
-from ..definitions import Alias, Class, Definition, Module, Plain, Union, mentioned, reachable
+from ..definitions import (
+    Alias,
+    Class,
+    Definition,
+    Module,
+    Union,
+    mentioned,
+    parts,
+    reachable,
+)
 from ..name import Names
 from ..schema import Json
+from ..walk import leading_to
 from . import declarations, source
 from .library import write_module
 from .normal_schema import NormalSchema
 from .rules import Rules
-from .runtime import EXACT, MODULE_OF
+from .runtime import MODULE_OF
 
 
 @dataclass(frozen=True)
@@ -33,15 +43,11 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
         d for d in recursive if isinstance(d, Alias) and isinstance(d.type, Alias)
     }
     data: dict[str, Json] = {}
-    base_classes: dict[str, str] = {}
     for definition in ordered:
         name = names.types[definition]
         schema.add(definition)
         if isinstance(definition, Class):
             data[name] = declarations.of_class(definition, names, rules)
-            if not definition.parent:
-                is_closed = definition.others is Plain.NOTHING
-                base_classes[name] = f"{EXACT}.{'Closed' if is_closed else 'Open'}Model"
             continue
         data[name] = declarations.of_alias(
             definition, names, rules, is_frozen=options.frozen_throughout
@@ -59,12 +65,12 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
         schema.definitions,
         data,
         imports=MODULE_OF | {"DEFINITIONS": definitions_module},
-        base_classes=base_classes,
         is_frozen=options.frozen_throughout,
         has_forward_references=bool(recursive),
     )
     large = f"DEFINITIONS: dict[str, object] = {source.literal(rules.definitions)}\n"
-    is_class = isinstance(module.root, Class) or "union" in data[names.types[module.root]]
+    root = module.root
+    is_class = root is not None and (isinstance(root, Class) or "union" in data[names.types[root]])
     return Code(models, large if rules.definitions else None, rules.is_any_written, is_class)
 
 
@@ -73,7 +79,8 @@ def _in_order(definitions: list[Definition]) -> tuple[list[Definition], set[Defi
     ordered: dict[Definition, None] = {}
     recursive: set[Definition] = set()
     entered: set[Definition] = set()
-    for start in sorted(definitions, key=lambda d: not (isinstance(d, Alias) and _is_simple(d))):
+    with_classes = leading_to(reachable(definitions), parts, lambda type_: isinstance(type_, Class))
+    for start in sorted(definitions, key=with_classes.__contains__):
         stack = [(start, mentioned(start))] if start not in entered else []
         entered.add(start)
         while stack:
@@ -87,7 +94,3 @@ def _in_order(definitions: list[Definition]) -> tuple[list[Definition], set[Defi
                 recursive.add(definition)
             ordered[definition] = None
     return list(ordered), recursive
-
-
-def _is_simple(alias: Alias) -> bool:
-    return not any(isinstance(type_, Class) for type_ in reachable([alias]))

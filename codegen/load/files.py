@@ -1,4 +1,4 @@
-"""Reads one file as JSON, within the limits."""
+"""Reads one file of JSON or YAML, within the limits."""
 
 import json
 import math
@@ -8,7 +8,9 @@ from pathlib import Path
 from ..config import MAX_DEPTH, MAX_FILE_BYTES
 from ..refusal import Location, RefusalError
 from ..schema import Json
+from .yaml import parse_yaml
 
+YAML_SUFFIXES = (".yaml", ".yml")
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep; move the inner parts to `$defs`"
 
 
@@ -18,14 +20,17 @@ class _Repeats(dict[str, Json]):
     key: str
 
 
-def read_json(path: Path) -> Json:
+def read_document(path: Path) -> Json:
     location = Location(str(path))
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise RefusalError(location, f"larger than {MAX_FILE_BYTES:,} bytes, the limit")
-        document = json.loads(content, object_pairs_hook=_object)
+        if path.suffix.lower() in YAML_SUFFIXES:
+            document = parse_yaml(content, location)
+        else:
+            document = json.loads(content, object_pairs_hook=_object)
     except OSError as error:
         raise RefusalError(location, f"cannot read the file: {error.strerror}") from None
     except UnicodeError as error:

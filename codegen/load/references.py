@@ -10,9 +10,10 @@ from urllib.request import url2pathname
 
 from .. import check
 from ..drafts import DEFINITIONS, Draft, draft_named, metaschema, subschemas
-from ..refusal import Location, RefusalError
+from ..refusal import Location, RefusalError, Warnings
 from ..schema import Json
-from .files import read_json
+from . import openapi
+from .files import YAML_SUFFIXES, read_document
 
 RECURSIVE_ANCHOR = ""
 """`$recursiveAnchor` of 2019-09 is a dynamic anchor without a name."""
@@ -27,6 +28,8 @@ class Resource:
     file: Path | None
     file_uri: str
     """The address of the whole file, from which those of its neighbours are reckoned."""
+    openapi_version: str | None = None
+    """Set in an OpenAPI document, and in the files that it refers to."""
     anchors: dict[str, "Site"] = field(default_factory=dict)
     dynamic_anchors: dict[str, "Site"] = field(default_factory=dict)
 
@@ -38,26 +41,32 @@ class Site:
     location: Location
     content: Json
     resource: Resource
+    faults: list[RefusalError] = field(default_factory=list)
+    """Its invalid keywords, which `content` then lacks."""
 
 
 class Library:
     """The files that have been read, indexed by address."""
 
-    def __init__(self) -> None:
+    def __init__(self, warnings: Warnings) -> None:
         self.sites: dict[Location, Site] = {}
+        self.documents: dict[Path, Json] = {}
+        """Each file as it is written."""
+        self._warnings = warnings
+        self._written: dict[Location, Json] = {}
         self._by_uri: dict[str, Site] = {}
         self._by_file: dict[Path, Site] = {}
 
-    @property
-    def documents(self) -> dict[Path, Json]:
-        return {file: site.content for file, site in self._by_file.items()}
-
-    def open(self, file: Path, draft: Draft = Draft.V2020) -> Site:
-        """`draft` holds if the file names none."""
+    def open(self, file: Path, draft: Draft, openapi_version: str | None = None) -> Site:
+        """`draft` and `openapi_version` hold if the file names none."""
         whole = file.resolve()
         if whole not in self._by_file:
-            content = read_json(file)
-            self._by_file[whole] = self._add(content, str(file), whole.as_uri(), draft, file)
+            content = self.documents[whole] = read_document(file)
+            location = Location(str(file))
+            if own_version := openapi.version_of(content, location):
+                draft, openapi_version = Draft.V2020, own_version
+            resource = Resource(whole.as_uri(), draft, file, whole.as_uri(), openapi_version)
+            self._by_file[whole] = self._add(content, location, resource, is_schema=not own_version)
         return self._by_file[whole]
 
     def resolve(self, site: Site, keyword: str) -> Site:
@@ -69,7 +78,7 @@ class Library:
         root = self._by_uri.get(uri) or self._fetch(uri, address, site.resource, place)
         fragment = unquote(fragment)
         if fragment.startswith("/"):
-            target = self._follow(root, fragment)
+            target = self.follow(root, fragment)
         else:
             target = root.resource.anchors.get(fragment) if fragment else root
         if target is None:
@@ -77,19 +86,34 @@ class Library:
             raise RefusalError(place, hint)
         return target
 
-    def _add(self, content: Json, name: str, uri: str, draft: Draft, file: Path | None) -> Site:
-        site = self._index(content, Location(name), Resource(uri, draft, file, uri), is_new=True)
-        self._by_uri[uri] = site
+    def _add(
+        self, content: Json, location: Location, resource: Resource, *, is_schema: bool = True
+    ) -> Site:
+        self._written[location] = content
+        site = self._by_uri[resource.uri] = self._index_new(
+            content if is_schema else {}, location, resource
+        )
         return site
 
-    def _index(self, content: Json, location: Location, resource: Resource, is_new: bool) -> Site:
-        """`is_new` says that no metaschema has seen this content yet."""
-        draft = resource.draft
+    def _index_new(self, content: Json, location: Location, resource: Resource) -> Site:
+        if version := resource.openapi_version:
+            content = openapi.as_json_schema(content, version, location, self._warnings)
+        return self._index(content, location, resource, is_valid=False)
+
+    def _index(self, content: Json, location: Location, resource: Resource, is_valid: bool) -> Site:
+        """`is_valid` says that a metaschema has accepted this content, as a part of a larger one."""
+        if location in self.sites:
+            return self.sites[location]
+        draft, faults = resource.draft, list[RefusalError]()
         if isinstance(content, dict) and isinstance(content.get("$schema"), str):
-            draft, is_new = _draft_of(content, location), True
-        if is_new:
-            check.against_metaschema(content, draft, location)
-        site = self.sites[location] = Site(location, content, resource)
+            is_valid = False
+            if named := draft_named(content["$schema"]):
+                draft = named
+            else:
+                content, faults = True, [_unknown_draft(location)]
+        if not (is_valid := is_valid or check.is_valid(content, draft)):
+            content, faults = check.without_faults(content, draft, location)
+        site = self.sites[location] = Site(location, content, resource, faults)
         if not isinstance(content, dict):
             return site
 
@@ -98,7 +122,9 @@ class Library:
         if address or not location.path:
             uri = _joined(resource.uri, address, location.at(draft.id_keyword))
             file_uri = resource.file_uri if location.path else uri
-            resource = site.resource = Resource(uri, draft, resource.file, file_uri)
+            resource = site.resource = Resource(
+                uri, draft, resource.file, file_uri, resource.openapi_version
+            )
             self._by_uri.setdefault(uri, site)
             if draft is Draft.V2019 and content.get("$recursiveAnchor"):
                 resource.dynamic_anchors[RECURSIVE_ANCHOR] = site
@@ -110,11 +136,14 @@ class Library:
             resource.anchors[anchor] = resource.dynamic_anchors[anchor] = site
 
         for steps, member in subschemas(content, resource.draft):
-            self._index(member, location.at(*steps), resource, is_new=steps[0] in DEFINITIONS)
+            self._index(
+                member, location.at(*steps), resource, is_valid and steps[0] not in DEFINITIONS
+            )
         return site
 
-    def _follow(self, root: Site, pointer: str) -> Site | None:
-        content, location, resource = root.content, root.location, root.resource
+    def follow(self, root: Site, pointer: str) -> Site | None:
+        location, resource = root.location, root.resource
+        content = self._written.get(location, root.content)
         for escaped in pointer.split("/")[1:]:
             step = escaped.replace("~1", "/").replace("~0", "~")
             if isinstance(content, list):
@@ -124,14 +153,14 @@ class Library:
             content, location = content[step], location.at(step)
             if location in self.sites:
                 resource = self.sites[location].resource
-        return self.sites.get(location) or self._index(content, location, resource, is_new=True)
+        return self.sites.get(location) or self._index_new(content, location, resource)
 
     def _fetch(self, uri: str, address: str, origin: Resource, place: Location) -> Site:
         if (content := metaschema(uri)) is not None:
-            return self._add(content, uri, uri, origin.draft, None)
+            return self._add(content, Location(uri), Resource(uri, origin.draft, None, uri))
         file = _local_file(uri, address, origin)
         if file and os.path.isfile(file):  # noqa: PTH113 (it takes any name without raising)
-            self._by_uri[uri] = self.open(file, origin.draft)
+            self._by_uri[uri] = self.open(file, origin.draft, origin.openapi_version)
         elif origin.file:
             self._open_neighbour_with_id(uri, origin.file.parent, origin.draft)
         if uri in self._by_uri:
@@ -144,21 +173,22 @@ class Library:
         )
 
     def _open_neighbour_with_id(self, uri: str, folder: Path, draft: Draft) -> None:
-        for file in sorted(filter(Path.is_file, folder.glob("*.json"))):
+        named = (file for file in folder.glob("*") if file.suffix in (".json", *YAML_SUFFIXES))
+        for file in sorted(filter(Path.is_file, named)):
             content = None
             with suppress(RefusalError):  # most files in a folder are no concern of this schema's
-                content = read_json(file)
+                content = read_document(file)
             identifier = isinstance(content, dict) and content.get("$id", content.get("id"))
             if str(identifier).rstrip("#") == uri:
                 self._by_uri[uri] = self.open(file, draft)
                 return
 
 
-def _draft_of(content: dict[str, Json], location: Location) -> Draft:
-    if draft := draft_named(content["$schema"]):
-        return draft
+def _unknown_draft(location: Location) -> RefusalError:
     known = ", ".join(draft.label for draft in Draft)
-    raise RefusalError(location.at("$schema"), f"not a draft that is supported: use one of {known}")
+    return RefusalError(
+        location.at("$schema"), f"not a draft that is supported: use one of {known}"
+    )
 
 
 def _joined(base: str, address: str, place: Location) -> str:

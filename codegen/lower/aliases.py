@@ -16,7 +16,12 @@ def has_detail(type_: Type) -> bool:
         case Array() | Map():
             return (type_.min_length, type_.max_length) != (0, None)
         case Union():
-            return type_.tag is not None or type_.is_ordered or any(map(has_detail, type_.members))
+            return (
+                type_.tag is not None
+                or type_.is_ordered
+                or type_.is_inner
+                or any(map(has_detail, type_.members))
+            )
     return isinstance(type_, Tuple | Checked)
 
 

@@ -83,7 +83,11 @@ class Builder:
             is_nullable = Kind.NULL in member.kinds and not self.cases.is_empty(member)
             description = fields.description_of(member, type_)
             narrowing = fields.narrowing_of(self.cases, key, member, variant, place.location)
-            found.append(Field(key, type_, key in required, is_nullable, description, narrowing))
+            has_default = self._options.has_defaults and key not in required
+            default = fields.default_of(self.cases, member, self._warnings) if has_default else None
+            found.append(
+                Field(key, type_, key in required, is_nullable, description, narrowing, default)
+            )
         return tuple(found)
 
     def fill_classes(self) -> None:

@@ -1,8 +1,10 @@
 """Makes the fields of a class from its members' cases and types, and shares them among variants."""
 
-from ..definitions import Class, Field, Rule, Type
+import json
+
+from ..definitions import Class, Default, Field, Rule, Type
 from ..demands.cases import Case, Cases
-from ..refusal import Location
+from ..refusal import Location, Warnings
 from ..schema import Kind
 from .place import Family, Variant
 
@@ -15,6 +17,16 @@ def description_of(member: Case, type_: Type) -> str:
     is_on_type = described and (described.name or isinstance(type_, Class))
     is_same = described and getattr(type_, "description", None) == described.description
     return described.description if described and not (is_on_type and is_same) else ""
+
+
+def default_of(cases: Cases, member: Case, warnings: Warnings) -> Default | None:
+    if (node := next((source for source in member.sources if source.defaults), None)) is None:
+        return None
+    [value], location = node.defaults, node.location.at("default")
+    if not cases.accepts(member, value):
+        warnings.add(location, "ignored: this default breaks its own schema")
+        return None
+    return None if value is None else Default(json.dumps(value), location)
 
 
 def narrowing_of(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..definitions import Alias, Choice, Class, Plain, Type, Union
+from ..definitions import Alias, Choice, Class, Plain, Type, Union, alternatives, reachable
 from ..schema import Kind
 from . import scalars
 from .place import Place
@@ -18,8 +18,11 @@ class Joiner:
     def join(self, members: Sequence[tuple[Type, Place]], place: Place) -> Type:
         flat = [(leaf, own) for type_, own in members for leaf in _flattened(type_)]
         types = [type_ for type_, _ in flat]
-        if Plain.ANY_VALUE in types:
-            return Plain.ANY_VALUE
+        bare = [*map(_without_name_if_free, types)]
+        if bare != types and _catch_all(bare) and any(map(_holds_a_class, types)):
+            types, flat = bare, [(t, own) for t, (_, own) in zip(bare, flat, strict=True)]
+        if (catch_all := _catch_all(types)) is not None:
+            return self._with_catch_all(flat, catch_all, place)
         if len(set(types)) == 1:
             return types[0]
 
@@ -40,6 +43,22 @@ class Joiner:
         kept.sort(key=lambda type_: (type_ is Plain.NULL, type_ is Plain.NON_OBJECT))
         return Union(tuple(kept)) if len(kept) > 1 else next(iter(kept), Plain.NOTHING)
 
+    def _with_catch_all(
+        self, members: list[tuple[Type, Place]], catch_all: Plain, place: Place
+    ) -> Type:
+        """The typed members come first, and the one that takes anything gets only what they refuse."""
+        if catch_all is Plain.ANY_VALUE:
+            typed = [member for member in members if _holds_a_class(member[0])]
+        else:
+            typed = [member for member in members if member[0] is not catch_all]
+        if not typed:
+            return catch_all
+        known = self.join(typed, place)
+        if isinstance(known, Union) and known.tag is None and not known.is_ordered:
+            known = replace(known, is_inner=True)
+        known = self.named(known, place.renamed(f"Known{place.name}"))
+        return Union((known, catch_all), is_ordered=True)
+
     def _with_tagged(self, types: list[Type], place: Place) -> list[Type]:
         objects = {type_: models for type_ in types if (models := _classes_in(type_))}
         classes = list(dict.fromkeys(model for models in objects.values() for model in models))
@@ -49,6 +68,23 @@ class Joiner:
         return (
             [self.named(tagged, replace(place, suffix="Object")), *others] if others else [tagged]
         )
+
+
+def _without_name_if_free(type_: Type) -> Type:
+    """A definition that takes any value, or any object, is a catch-all under a name."""
+    inner = _without_name_if_free(type_.type) if isinstance(type_, Alias) else type_
+    return inner if inner in (Plain.ANY_VALUE, Plain.ANY_OBJECT) else type_
+
+
+def _catch_all(types: list[Type]) -> Plain | None:
+    if Plain.ANY_VALUE in types:
+        return Plain.ANY_VALUE
+    has_class = any(isinstance(leaf, Class) for type_ in types for leaf in alternatives(type_))
+    return Plain.ANY_OBJECT if has_class and Plain.ANY_OBJECT in types else None
+
+
+def _holds_a_class(type_: Type) -> bool:
+    return any(isinstance(part, Class) for part in reachable([type_]))
 
 
 def _flattened(type_: Type) -> Iterator[Type]:

@@ -8,7 +8,7 @@ from ..definitions import Alias, Class, Definition, Module, Text, reachable
 from ..load import Loaded
 from ..refusal import RefusalError, Warnings
 from ..schema import Schema
-from . import times
+from . import recursion, times
 from .build import Builder
 from .place import Place, Variant
 
@@ -16,10 +16,13 @@ from .place import Place, Variant
 def lower(loaded: Loaded, options: Options, warnings: Warnings) -> Module:
     held_as_text: set[Schema] = set()
     while True:
-        module = _lower_once(Builder(loaded.root, options, warnings, held_as_text), loaded, options)
+        builder = Builder(loaded.root if options.root else None, options, warnings, held_as_text)
+        module = _lower_once(builder, loaded, options)
         read = times.read_as_text(module.definitions)
         if not read:
             _share_patterns(module.definitions)
+            recursion.mark_recursive_unions(module.definitions)
+            recursion.drop_endless_defaults(module.definitions, warnings)
             return module
         if options.keeps_datetimes:
             hint = "a date-time is held as a datetime, so no rule may read its text"
@@ -29,8 +32,8 @@ def lower(loaded: Loaded, options: Options, warnings: Warnings) -> Module:
 
 def _lower_once(builder: Builder, loaded: Loaded, options: Options) -> Module:
     case, place = builder.cases.of(loaded.root), Place(loaded.root.location, (), options.root)
-    root = builder.lower(case, place, Variant())
-    assert isinstance(root, Alias | Class)  # the root has a name, so it is one or the other
+    root = builder.lower(case, place, Variant()) if options.root else None
+    assert isinstance(root, Alias | Class | None)  # a root has a name, so it is a definition
     module = Module(root, [])
     if options.tag:
         module.untagged_fields = builder.fields_of(case, place, Variant())
@@ -42,7 +45,7 @@ def _lower_once(builder: Builder, loaded: Loaded, options: Options) -> Module:
     definitions = builder.finish()
     # Joining unions can leave the alias of an inner one unused.
     untagged = [field.type for field in module.untagged_fields]
-    used = set(reachable([root, *module.declared.values(), *untagged]))
+    used = set(reachable(filter(None, [root, *module.declared.values(), *untagged])))
     module.definitions = [definition for definition in definitions if definition in used]
     return module
 

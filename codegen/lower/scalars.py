@@ -61,7 +61,20 @@ def text(case: Case) -> Type:
         if pattern is not None:  # Pydantic takes only one
             rest = rest.without([facet])
             break
-    return checked(Text(*case.length_limits("Length"), pattern or None), rest.facets)
+    exclusions = {facet: _excluded_strings(facet) for facet in case.having("not")}
+    excluded = tuple(value for values in exclusions.values() for value in values)
+    rest = rest.without(facet for facet, values in exclusions.items() if values)
+    return checked(
+        Text(*case.length_limits("Length"), pattern or None, None, excluded), rest.facets
+    )
+
+
+def _excluded_strings(negation: Facet) -> list[str]:
+    """The strings that a `not` lists, if that is all it does."""
+    node = negation.schema.child["not"]
+    if node.keywords != ["enum"] or Kind.STRING not in node.kinds:
+        return []
+    return [value for value in node.limits["enum"] if isinstance(value, str)]
 
 
 def number(case: Case, location: Location) -> Type:

@@ -20,7 +20,11 @@ from ..definitions import (
 )
 from ..demands.cases import schemas_of_key
 from ..schema import Kind, Schema, kind_of
+from ..walk import closure, leading_to
 from .scalars import UTC_PATTERN
+
+_READ_TEXT = {"enum", "const", "uniqueItems", "minLength", "maxLength", "pattern"}
+_TIME_FORMATS = (None, "date-time", "date", "time")
 
 
 def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
@@ -28,8 +32,17 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
     found: dict[Schema, Schema] = {}
     waiting: list[tuple[Schema, Type]] = [(r.schema, d) for d in definitions for r in rules_of(d)]
     seen = set(waiting)
+    # Without these two, every node of a large `oneOf` would be paired with every class.
+    holding = leading_to(
+        reachable(t for _, t in waiting), parts, lambda t: isinstance(t, DateTimeType)
+    )
+    reading = leading_to(
+        closure((node for node, _ in waiting), _subschemas), _subschemas, _may_read_text
+    )
     while waiting:
         node, type_ = waiting.pop()
+        if node not in reading or type_ not in holding:
+            continue
         further = [(member, type_) for member in node.in_place()]
         for leaf in alternatives(type_):
             if _compares(node, leaf):
@@ -38,6 +51,15 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
         waiting += [pair for pair in further if pair not in seen]
         seen.update(further)
     return found
+
+
+def _subschemas(node: Schema) -> list[Schema]:
+    return [member for _, member in node.edges()]
+
+
+def _may_read_text(node: Schema) -> bool:
+    limits = node.limits
+    return bool(limits.keys() & _READ_TEXT) or limits.get("format") not in _TIME_FORMATS
 
 
 def _compares(node: Schema, leaf: Type) -> bool:
@@ -49,7 +71,7 @@ def _compares(node: Schema, leaf: Type) -> bool:
     return (
         any(isinstance(value, str) for value in listed)
         or bool(limits.keys() & {"minLength", "maxLength"})
-        or limits.get("format") not in (None, "date-time", "date", "time")
+        or limits.get("format") not in _TIME_FORMATS
         or limits.get("pattern") not in (None, UTC_PATTERN if leaf.is_utc else None)
     )
 

@@ -1,15 +1,16 @@
 """Plans one class for each outcome of the `if` rules that test an object's tag."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..demands.cases import Case, Cases, branch_of
 from ..demands.facets import Facet, in_place_closure
 from ..refusal import Location, RefusalError
-from ..schema import Schema
+from ..schema import Kind, Schema
 from ..words import pascal_case
 from .unions import tag_values
 
 _MOST_VARIANTS = 64
+_VALUE_TESTS = frozenset({"enum", "const", "$ref", "allOf", "anyOf", "oneOf", "not"})
 _TAG_TESTS = frozenset({"properties", "required", "$ref", "allOf", "anyOf", "oneOf", "not"})
 
 
@@ -43,7 +44,48 @@ def by_tested_tag(cases: Cases, case: Case, location: Location) -> ByTag | None:
             for value in dict.fromkeys(values):
                 groups.setdefault(_branches(cases, case, tag, value), []).append(value)
             return _by_tag(cases, case, tag, [*groups.values()], location)
+        if 0 < len(values := _values_tested(cases, case, tag)) <= _MOST_VARIANTS:
+            known = _by_tag(cases, case, tag, [[value] for value in values], location)
+            rest = _outcome_of_other_values(cases, case, tag, values, location)
+            return replace(known, outcomes=[*known.outcomes, rest])
     return None
+
+
+def _values_tested(cases: Cases, case: Case, tag: str) -> list[str]:
+    """The strings that the conditions compare an open tag with, if they treat all others alike."""
+    member = cases.member(case, tag)
+    if cases.listed(member) is not None or Kind.STRING not in member.kinds:
+        return []
+    tests = in_place_closure([each.schema.child["if"] for each in _conditions_on(case, tag)])
+    nodes = in_place_closure(
+        [test.maps["properties"][tag] for test in tests if test.maps.get("properties")]
+    )
+    listings = (node.limits.get("enum", ()) for node in nodes)
+    values = [
+        *(n.limits["const"] for n in nodes if "const" in n.limits),
+        *(v for each in listings for v in each),
+    ]
+    only_compare = all(
+        _VALUE_TESTS.issuperset(node.keywords)
+        and (member.kinds in node.kinds or node.limits.keys() & {"enum", "const"})
+        for node in nodes
+    )
+    return (
+        list(dict.fromkeys(values))
+        if only_compare and all(isinstance(v, str) for v in values)
+        else []
+    )
+
+
+def _outcome_of_other_values(
+    cases: Cases, case: Case, tag: str, known: list[str], location: Location
+) -> Outcome:
+    branches = _branches(cases, case, tag, max(known, key=len) + " and more")
+    other = Schema(location, child={"not": Schema(location, limits={"enum": known})})
+    tagged = cases.made_up((case.key, None), Schema(location, maps={"properties": {tag: other}}))
+    return Outcome(
+        (), cases.extended(case.without(_conditions_on(case, tag)), [tagged, *branches]), "Other"
+    )
 
 
 def _by_tag(

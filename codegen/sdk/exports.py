@@ -1,17 +1,14 @@
 """Writes the modules of `models` that gather and pass on names."""
 
-import ast
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from ..definitions import Class
 from ..pipeline import Compiled
+from ..refusal import RefusalError
+from .settings import SHARED_NAMES
+from .sources import Source
 
 MODELS = "agent_events.models"
-_EXACT = "agent_events.exact"
-
-MOVED = {"containers": {f"{_EXACT}.containers": "FrozenMap"}}
-"""Modules of `models` that the first release's pickles name, and where their names now are."""
 
 
 def forwarder(names_by_module: Mapping[str, str]) -> str:
@@ -33,12 +30,18 @@ def public_names(compiled: Compiled, root: str, released: Iterable[str]) -> list
     return list(dict.fromkeys([root, *pinned, *names]))
 
 
-def owners(names_by_module: Mapping[str, list[str]], exports: Path) -> dict[str, str]:
-    """Of two modules with one name, the one that is exported now stays so."""
-    tree = ast.parse(exports.read_bytes() if exports.exists() else "")
-    imports = (node for node in tree.body if isinstance(node, ast.ImportFrom))
-    current = {alias.name: node.module for node in imports for alias in node.names}
-    module_of: dict[str, str] = {}
-    for module, names in names_by_module.items():
-        module_of |= {n: module for n in names if n not in module_of or current.get(n) == module}
-    return module_of
+def owners(names_by_source: Mapping[Source, list[str]]) -> dict[str, str]:
+    """The module of each exported name. A name that two kinds share needs a recorded owner."""
+    owner_of: dict[str, Source] = {}
+    for source, names in names_by_source.items():
+        for name in names:
+            first = owner_of.setdefault(name, source)
+            if first is not source and name not in SHARED_NAMES:
+                hint = (
+                    f"{first.file.name} has a class {name} too. Give one of them another title, or "
+                    "say in SHARED_NAMES, in codegen/sdk/settings.py, which kind exports that name"
+                )
+                raise RefusalError(source.loaded.root.location, hint)
+            if SHARED_NAMES.get(name) == source.kind:
+                owner_of[name] = source
+    return {name: f"{MODELS}.{source.module}" for name, source in owner_of.items()}

@@ -10,7 +10,7 @@ from ..emit.declarations import constant_of
 from ..emit.library import write_module
 from ..emit.normal_schema import NormalSchema, reference
 from ..pipeline import Compiled
-from ..refusal import RefusalError
+from ..refusal import Location, RefusalError
 from .settings import KeywordSet, KindSettings
 
 
@@ -50,22 +50,36 @@ def keyword_module(compiled: Compiled, settings: KindSettings, models_module: st
 
 
 def keywords_of(compiled: Compiled, keyword_set: KeywordSet) -> list[Keyword]:
-    place = compiled.module.root.location.at("properties")
+    place = _place_of_keys(compiled)
     keywords: dict[str, Keyword] = {}
     for model in keyword_set.models:
+        renamed = _renamed_in(compiled, model)
         for name, field in _fields_of(compiled, model).items():
+            earlier = [old for old, new in renamed.items() if new == name]
             is_fixed = field.type is Plain.NULL or constant_of(field.type)
-            if name in keyword_set.omit or (field.is_required and is_fixed):
+            if {name, *earlier} & {*keyword_set.omit} or (field.is_required and is_fixed):
                 continue
             if name in keywords:
                 hint = f"{' and '.join(keyword_set.models)} both have {field.key!r}, "
                 raise RefusalError(place, hint + "which one builder takes; rename one")
             takes_none = not (field.is_required or field.is_nullable)
             type_ = Union((field.type, Plain.NULL)) if takes_none else field.type
-            keywords[name] = Keyword(name, type_, name in keyword_set.require)
+            # The builders still take a renamed field under its earlier names.
+            keywords |= {old: Keyword(old, type_, is_required=False) for old in earlier}
+            keywords[name] = Keyword(name, type_, bool({name, *earlier} & {*keyword_set.require}))
     if missing := [name for name in keyword_set.require if name not in keywords]:
         raise RefusalError(place, f"the builders need the field {missing[0]}")
     return list(keywords.values())
+
+
+def _renamed_in(compiled: Compiled, name: str) -> dict[str, str]:
+    fields = _fields_of(compiled, name).values()
+    return {
+        old: new
+        for model, renamed in compiled.names.renamed.items()
+        for old, new in renamed.items()
+        if any(compiled.names.fields[model].get(field.key) == new for field in fields)
+    }
 
 
 def _fields_of(compiled: Compiled, name: str) -> dict[str, Field]:
@@ -77,4 +91,9 @@ def _fields_of(compiled: Compiled, name: str) -> dict[str, Field]:
         variant = next(member for member in model.type.members if isinstance(member, Class))
         fields = (field for field in module.untagged_fields if field.key != model.type.tag)
         return {names.fields[variant][field.key]: field for field in fields}
-    raise RefusalError(module.root.location.at("properties"), f"the builders need the class {name}")
+    raise RefusalError(_place_of_keys(compiled), f"the builders need the class {name}")
+
+
+def _place_of_keys(compiled: Compiled) -> Location:
+    assert compiled.module.root  # an event always has a root
+    return compiled.module.root.location.at("properties")

@@ -30,11 +30,6 @@ def refuse_overlaps(sources: Sequence[Source]) -> None:
             )
             hint = f"its events cannot be told from those of {first.file.name}; give it {remedy}"
             raise RefusalError(second.loaded.root.location.at("properties"), hint)
-    for source in sources:
-        declared = {key for form in _forms(cases, source) for key in form.declared_keys}
-        if missing := [key for key in source.settings.needs if key not in declared]:
-            hint = f"the SDK reads this key of every {source.kind} event, so no version can drop it"
-            raise RefusalError(source.loaded.root.location.at("properties", missing[0]), hint)
 
 
 def table(sources: Sequence[Source]) -> str:
@@ -52,12 +47,16 @@ def table(sources: Sequence[Source]) -> str:
             mark=_mark(cases, source, others),
             version_mark=_version_mark(cases, source, siblings),
         )
-        rows.append(f"{row.removesuffix(')')}, model=_as_class({_qualified(source)})),")
+        more = [f"model=_as_class({_qualified(source)})", f"is_current={source.is_current}"]
+        more += [
+            f"{name}={by_path!r}" for name, by_path in vars(source.steps[-1]).items() if by_path
+        ]
+        rows.append(f"{row.removesuffix(')')}, {', '.join(more)}),")
 
     def union(kind: str) -> str:
         return " | ".join(_qualified(source) for source in sources if source.kind == kind)
 
-    usage = next(source for source in sources if source.kind == "usage" and source.is_current)
+    current = [_qualified(source) for source in sources if source.is_current]
     return f'''
 from typing import Literal, TypeAlias, cast
 
@@ -77,7 +76,10 @@ AnyAgentEvent: TypeAlias = {union("agent")}
 
 Event: TypeAlias = {" | ".join(["AnyUsageEvent", "AnyAgentEvent", *map(union, kinds[2:])])}
 
-USAGE_UNION = cast("type[TaggedUnion]", {_qualified(usage)})
+CurrentEvent: TypeAlias = {" | ".join(current)}
+"""An event of any kind, in the version that the recorders write."""
+
+USAGE_UNION = cast("type[TaggedUnion]", {current[0]})
 """`UsageEvent` as the class that it is at run time; type checkers see only a union."""
 
 

@@ -1,6 +1,6 @@
 """Makes every file of `models`, and tries them before any is written."""
 
-import re
+import ast
 import shutil
 import subprocess
 import sys
@@ -9,14 +9,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .. import output
-from ..emit.formatting import formatted
-from ..pipeline import Compiled, compile_schema, within_the_stack
+from ..pipeline import TOO_DEEP_TO, Compiled, compile_schema, within_the_stack
 from ..refusal import Location, RefusalError, Warnings
-from . import exports, kinds
+from . import exports, kinds, needs
 from .exports import MODELS
+from .formatting import formatted
 from .keywords import keyword_module
-from .settings import SETTINGS
+from .settings import MOVED, SETTINGS
 from .sources import Source, find_sources, root_name
+from .upgrades import earlier_keys
 
 _LINE_LENGTH = 100
 _BUILD_EVERY_MODEL = """
@@ -32,13 +33,19 @@ def generate(schemas: Path, package: Path, warnings: Warnings) -> tuple[dict[str
     kinds.refuse_overlaps(sources)
     files, public, has_rules = {}, {}, False
     reserved = _reserved_names(package)
+    mentions, code_of = needs.mentions_in(package), dict[Source, str]()
     for source in sources:
         compiled = _compiled(source, warnings, reserved)
+        if source.kind in SETTINGS:
+            earlier = [code for other, code in code_of.items() if other.kind == source.kind]
+            earlier += [f.read_text("utf-8") for f in package.glob(f"models/{source.module}.py")]
+            needs.refuse_dropped_keys(source, compiled.code.models, earlier, mentions)
+        code_of[source] = compiled.code.models
         parts = {f"{source.module}.py": ("The models of", compiled.code.models)}
         if definitions := compiled.code.rule_definitions:
             parts[f"{source.module}_definitions.py"] = ("The schemas of the rules of", definitions)
         if source.is_current:
-            public[f"{MODELS}.{source.module}"] = exports.public_names(
+            public[source] = exports.public_names(
                 compiled, source.root, source.settings.names.values()
             )
         if source.is_current and source.settings.keyword_sets:
@@ -48,22 +55,22 @@ def generate(schemas: Path, package: Path, warnings: Warnings) -> tuple[dict[str
             files[name] = _file(f"{summary} `{source.root}`.", f"schemas/{source.file.name}", code)
         has_rules |= compiled.code.has_rules
 
-    owners = exports.owners(public, package / "models" / "__init__.py")
+    owners = exports.owners(public)
     files["__init__.py"] = _file("The public models.", "schemas/", exports.passing_on(owners))
     files["events.py"] = _file(
         "The kinds of event, taken together.", "schemas/", kinds.table(sources)
     )
-    for name, moved in exports.MOVED.items():
+    for name, moved in MOVED.items():
         summary = "Keeps a released import path working."
-        files[f"{name}.py"] = _file(summary, "codegen/sdk/exports.py", exports.forwarder(moved))
+        files[f"{name}.py"] = _file(summary, "codegen/sdk/settings.py", exports.forwarder(moved))
     return formatted(files, line_length=_LINE_LENGTH, own_package=package.name), has_rules
 
 
 def _compiled(source: Source, warnings: Warnings, reserved: set[str]) -> Compiled:
-    with within_the_stack(source.file):
+    with within_the_stack(source.file, TOO_DEEP_TO("find their types")):
         compiled = compile_schema(
             source.loaded,
-            source.settings.options(source.root),
+            source.settings.options(source.root, earlier_keys(source.steps)),
             warnings,
             definitions_module=f"{MODELS}.{source.module}_definitions",
             reserved=reserved,
@@ -93,7 +100,8 @@ def _file(summary: str, origin: str, code: str) -> str:
 
 def _reserved_names(package: Path) -> set[str]:
     """Those that the package exports already, or will."""
-    reserved = set(re.findall(r'"(\w+)"', (package / "__init__.py").read_text("utf-8")))
+    nodes = ast.walk(ast.parse((package / "__init__.py").read_bytes()))
+    reserved = {node.asname for node in nodes if isinstance(node, ast.alias) and node.asname}
     for kind, settings in SETTINGS.items():
         keyword_sets = (keyword_set.name for keyword_set in settings.keyword_sets)
         reserved |= {root_name(kind), *settings.names.values(), *keyword_sets}

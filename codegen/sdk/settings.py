@@ -1,12 +1,20 @@
 """What the generator needs to know beyond the schemas: versions, names, the tag, and the builders."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from ..config import Options
+from .upgrades import KeyPath, Step
 
 CURRENT_VERSIONS = {"usage": 1, "agent": 1}
 """What recorders write, and what the top-level names mean. Any other kind stays on its first."""
+
+MOVED = {"containers": {"agent_events.exact.containers": "FrozenMap"}}
+"""Modules of `models` that the first release's pickles name, and where their names now are."""
+
+SHARED_NAMES: dict[str, str] = {}
+"""The kind whose class is exported, for a name that two kinds have and neither has pinned."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +35,6 @@ class KindSettings:
 
     mark: str | None = None
     """The key by which an invalid event is known to be meant as this kind."""
-    needs: tuple[str, ...] = ()
-    """The keys that totals, traces and sinks read, which no version may drop."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Released names by their place in a document (`*` is any item), so no edit moves one."""
     keyword_sets: tuple[KeywordSet, ...] = ()
@@ -36,7 +42,7 @@ class KindSettings:
     """The key whose `if`/`then` rules split the root into one class for each value."""
     frozen_throughout: bool = False
 
-    def options(self, root: str) -> Options:
+    def options(self, root: str, earlier_keys: Mapping[KeyPath, tuple[str, ...]]) -> Options:
         names = {tuple(path.split("/")): name for path, name in self.names.items()}
         return Options(
             root,
@@ -44,7 +50,17 @@ class KindSettings:
             names={(): root, **names},
             is_released=True,
             frozen_throughout=self.frozen_throughout,
-            keeps_datetimes=bool(self.needs),
+            keeps_datetimes=self.mark is not None,
+            earlier_keys=earlier_keys,
+        )
+
+    def after(self, step: Step) -> Self:
+        """These settings are in the first version's keys. This follows one version's renames."""
+        return replace(
+            self,
+            mark=self.mark and step.after((self.mark,))[0],
+            tag=self.tag and step.after((self.tag,))[0],
+            names={"/".join(step.after(tuple(p.split("/")))): n for p, n in self.names.items()},
         )
 
 
@@ -58,7 +74,6 @@ _DELIVERY = ("sink", "on_error")
 
 USAGE = KindSettings(
     mark="usage_status",
-    needs=("event_id", "observed_at", "thread_id", *_MODEL, *_COUNTS),
     tag="usage_status",
     frozen_throughout=True,
     names={"scope": "Scope"},
@@ -116,7 +131,6 @@ _DECISION = "data/strategyInfo/decisionMetrics"
 
 AGENT = KindSettings(
     mark="eventType",
-    needs=("eventId", "timestamp", "eventType", "agentId", "sessionId", "parentEventId", "data"),
     names={
         "$defs/severity": "Severity",
         "eventType": "EventType",

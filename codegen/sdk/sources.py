@@ -3,14 +3,15 @@
 import keyword
 import re
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from ..load import Loaded, load
-from ..pipeline import within_the_stack
+from ..pipeline import TOO_DEEP_TO, within_the_stack
 from ..refusal import Location, RefusalError, Warnings
 from ..words import pascal_case, snake_case
-from .exports import MOVED
-from .settings import CURRENT_VERSIONS, SETTINGS, KindSettings
+from .settings import CURRENT_VERSIONS, MOVED, SETTINGS, KindSettings
+from .upgrades import Step, step_between
 
 _FILE_NAME = re.compile(
     r"(?P<kind>.*?)(?P<event>[-_]event)?(?:[-_]v(?P<version>\d+))?(?:\.schema)?"
@@ -27,6 +28,8 @@ class Source:
     kind: str
     version: int
     is_current: bool
+    steps: list[Step]
+    """One for each version up to this one. The first is empty."""
 
     @property
     def module(self) -> str:
@@ -38,7 +41,7 @@ class Source:
 
     @property
     def settings(self) -> KindSettings:
-        return SETTINGS.get(self.kind, KindSettings())
+        return reduce(KindSettings.after, self.steps, SETTINGS.get(self.kind, KindSettings()))
 
 
 def root_name(kind: str) -> str:
@@ -49,7 +52,7 @@ def find_sources(folder: Path, warnings: Warnings) -> list[Source]:
     """The released kinds come first, and each kind's versions in order."""
     loaded = {}
     for file in sorted(folder.glob("*.json")):
-        with within_the_stack(file):
+        with within_the_stack(file, TOO_DEEP_TO("load")):
             loaded[file] = load(file, warnings)
     referred_to = {file for each in loaded.values() for file in [*each.documents][1:]}
 
@@ -71,16 +74,14 @@ def find_sources(folder: Path, warnings: Warnings) -> list[Source]:
         hint = f"CURRENT_VERSIONS needs a schema named {kind}-event-v{version}.schema.json"
         raise RefusalError(Location(str(folder)), hint)
     rank = [*SETTINGS, *sorted(current)].index
-    return [
-        Source(
-            files[kind, version],
-            loaded[files[kind, version]],
-            kind,
-            version,
-            current[kind] == version,
-        )
-        for kind, version in sorted(files, key=lambda pair: (rank(pair[0]), pair[1]))
-    ]
+    sources: list[Source] = []
+    for kind, version in sorted(files, key=lambda pair: (rank(pair[0]), pair[1])):
+        file = files[kind, version]
+        before = sources[-1] if sources and sources[-1].kind == kind else None
+        step = step_between(before.loaded.root if before else None, loaded[file].root)
+        steps = [*before.steps, step] if before else [step]
+        sources.append(Source(file, loaded[file], kind, version, current[kind] == version, steps))
+    return sources
 
 
 def _refuse_unusable(kind: str, file: Path) -> None:

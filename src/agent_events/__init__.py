@@ -4,7 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from agent_events import models as models
-from agent_events.codec import dumps as dumps, loads as loads, parse as parse, to_dict as to_dict
+from agent_events.codec import (
+    dumps as dumps,
+    loads as loads,
+    parse as parse,
+    to_dict as to_dict,
+    upgrade as upgrade,
+)
 from agent_events.errors import InvalidEventError as InvalidEventError
 from agent_events.exact import JsonValue as JsonValue
 from agent_events.jsonl import JsonlSink as JsonlSink, read_events as read_events
@@ -66,6 +72,7 @@ else:
         "parse",
         "read_events",
         "to_dict",
+        "upgrade",
         "usage_context",
     ]
     __all__ += models.__all__

@@ -7,7 +7,7 @@ process drops the repeats, in the order of the log.
 import zlib
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
@@ -24,17 +24,18 @@ from agent_events.billing.chunks import Chunk, Record
 from agent_events.billing.rates import Basis, Rates, checked_rates
 from agent_events.billing.repeats import SeenIds, entry
 from agent_events.billing.selection import Selection
-from agent_events.codec import loads
+from agent_events.codec import loads, upgrade
+from agent_events.codec.kinds import classes_of
 from agent_events.errors import InvalidEventError
 from agent_events.exact import Model
 from agent_events.exact.keys import mentions
-from agent_events.kinds import classes_of
-from agent_events.models.events import AnyUsageEvent
+from agent_events.models.events import USAGE_UNION, AnyUsageEvent
 
 PricedCall: TypeAlias = tuple[AnyUsageEvent, Decimal | None]
 _Rows = TypeVar("_Rows")
 MakeRows: TypeAlias = Callable[[Iterable[PricedCall]], _Rows]
 _CHUNKS_FOR_EACH_RECALL = 64
+_CURRENT_CLASSES = frozenset(USAGE_UNION.__members__.values())
 
 
 class Listener(Protocol):
@@ -174,7 +175,9 @@ def _selected_calls(query: Query, chunk: Chunk, findings: list[_Finding]) -> Ite
             if isinstance(event, InvalidEventError):
                 findings.append((index, event, None, None))
             continue
-        values = orjson.dumps(compared(event.__dict__), to_jsonable_python, orjson.OPT_SORT_KEYS)
+        is_current = event.__class__ in _CURRENT_CLASSES
+        essence = compared(event.__dict__) if is_current else _essence_of_other_version(event)
+        values = orjson.dumps(essence, to_jsonable_python, orjson.OPT_SORT_KEYS)
         own_entry = entry(event.event_id, zlib.crc32(values))
         # Repeats outside the selection count too, or copies that straddle midnight are in two bills.
         if selection.is_partial and not selection.includes(event):
@@ -229,6 +232,14 @@ def _entries(batch: _Batch[Any]) -> Iterator[bytes]:
     for _, found, request, _ in batch.findings:
         if isinstance(found, bytes):
             yield found + (request or b"")
+
+
+def _essence_of_other_version(event: AnyUsageEvent) -> object:
+    """An old event is compared in its upgraded form, so that an upgraded copy is a plain repeat."""
+    with suppress(InvalidEventError):
+        event = upgrade(event)
+    compared = _compared_fields(event.__class__)
+    return compared and compared(event.__dict__)
 
 
 @cache

@@ -11,13 +11,30 @@ from pydantic_core import to_jsonable_python
 
 from agent_events.exact import Model
 from agent_events.marks import Outcome, outcome_of
+from agent_events.models import ConfirmedUsageEvent
 from agent_events.models.events import VERSIONS, AnyUsageEvent
 
 _VARIANTS = [model for version in VERSIONS if version.kind == "usage" for model in version.classes]
-FIELD_TYPES: dict[str, list[object]] = {
-    name: [other.model_fields[name].annotation for other in _VARIANTS if name in other.model_fields]
-    for model in _VARIANTS
-    for name in model.model_fields
+_RENAMED = {old: new for model in _VARIANTS for old, new in model.__layout__.renamed.items()}
+_CURRENT = ConfirmedUsageEvent.model_fields
+
+
+def _spellings(name: str) -> list[str]:
+    """All the names that a field has had. The current version's comes first."""
+    latest = _RENAMED.get(name, name)
+    names = [latest, *(old for old, new in _RENAMED.items() if new == latest)]
+    return sorted(names, key=lambda each: each not in _CURRENT)
+
+
+def _types_of(name: str) -> list[object]:
+    owners = (model.model_fields for model in _VARIANTS)
+    return [
+        fields[each].annotation for fields in owners for each in _spellings(name) if each in fields
+    ]
+
+
+FIELD_TYPES = {
+    _spellings(name)[0]: _types_of(name) for model in _VARIANTS for name in model.model_fields
 }
 """The types of each field, in every variant and version that has it."""
 PERIODS = {"day": "YYYY-MM-DD", "month": "YYYY-MM"}
@@ -25,9 +42,10 @@ GROUP_FIELDS = [
     *PERIODS,
     "outcome",
     *(
-        name
+        spelling
         for name, types in FIELD_TYPES.items()
         if get_origin(types[0]) not in (Mapping, Sequence)
+        for spelling in _spellings(name)
     ),
 ]
 
@@ -35,7 +53,12 @@ GROUP_FIELDS = [
 def value_of(event: AnyUsageEvent, name: str) -> object:
     if name in PERIODS:
         return event.observed_at.date().isoformat()[: len(PERIODS[name])]
-    return outcome_of(event) if name == "outcome" else getattr(event, name, None)
+    return outcome_of(event) if name == "outcome" else vars(event).get(_own_name(type(event), name))
+
+
+@cache
+def _own_name(model: type[Model], name: str) -> str:
+    return next((each for each in _spellings(name) if each in model.model_fields), name)
 
 
 @cache
@@ -96,7 +119,7 @@ def _check_value(name: str, text: str) -> None:
         except ValueError:
             raise ValueError(f"{name} must be a date as {PERIODS[name]}, not {text!r}") from None
         return
-    types = FIELD_TYPES.get(name, [Outcome])
+    types = _types_of(name) or [Outcome]
     if all(get_origin(type_) is Literal for type_ in types):
         known = dict.fromkeys(_text(value) for type_ in types for value in get_args(type_))
         if text and text not in known:

@@ -9,6 +9,7 @@ from pathlib import Path
 from agent_events.billing.selection import GROUP_FIELDS
 
 _MOST_JOBS = 256
+_A_SCHEMA = "a JSON Schema or an OpenAPI document, as JSON or YAML; FILE#/POINTER takes one part"
 _DATE_AND_OFFSET = re.compile(r"(\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))([-+Z].*)")
 
 
@@ -35,7 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
         command.add_argument("files", nargs="+", metavar="FILE", help=kinds)
         return command
 
-    _add_jobs(on_logs("validate", "list the invalid events"))
+    _add_validate(on_logs("validate", "list the invalid events"))
     _add_summary(on_logs("summary", "total the token usage"))
     _add_export(on_logs("export", "write one row for each call, as Parquet or CSV"))
     trace = on_logs("trace", "draw the agent events as a tree")
@@ -49,6 +50,12 @@ def make_parser() -> argparse.ArgumentParser:
 def wants_cost(arguments: argparse.Namespace) -> bool:
     given = vars(arguments)
     return bool(given.get("cost")) or given.get("prices") is not None
+
+
+def _add_validate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--schema", metavar="SCHEMA", help="check against a schema of your own")
+    _add_draft(parser)
+    _add_jobs(parser)
 
 
 def _add_summary(parser: argparse.ArgumentParser) -> None:
@@ -106,7 +113,7 @@ def _add_jobs(parser: argparse.ArgumentParser) -> None:
 def _add_generate(parser: argparse.ArgumentParser) -> None:
     parser.description = "Write a package of exact, typed models for a JSON Schema."
     parser.epilog = "Exit status: 0 done, 1 out of date, 2 misuse or a refused schema."
-    parser.add_argument("schema", type=Path, metavar="SCHEMA", help="a JSON file")
+    parser.add_argument("schema", metavar="SCHEMA", help=_A_SCHEMA)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the package's folder"
     )
@@ -116,6 +123,27 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="write nothing; fail if DIR is out of date"
     )
+    parser.add_argument(
+        "--defaults", action="store_true", help="read an absent key as its `default`"
+    )
+    parser.add_argument(
+        "--name",
+        action="append",
+        default=[],
+        type=_naming,
+        metavar="POINTER=NAME",
+        help="name the type at a place, as in '#/properties/meta=Envelope'; repeatable",
+    )
+    _add_draft(parser)
+
+
+def _add_draft(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--draft",
+        choices=["4", "6", "7", "2019-09", "2020-12"],
+        default="2020-12",
+        help="the draft of a file that names none (default: %(default)s)",
+    )
 
 
 def _add_diff(parser: argparse.ArgumentParser) -> None:
@@ -123,8 +151,12 @@ def _add_diff(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "Exit status: 0 old logs are safe, 1 they may not be, 2 misuse or a refused schema."
     )
-    parser.add_argument("old", type=Path, metavar="OLD", help="the schema before the edit")
-    parser.add_argument("new", type=Path, metavar="NEW", help="the schema after it")
+    parser.add_argument("old", metavar="OLD", help="the schema before the edit")
+    parser.add_argument("new", metavar="NEW", help="the schema after it")
+    parser.add_argument(
+        "--descriptions", action="store_true", help="also list changed descriptions and examples"
+    )
+    _add_draft(parser)
     parser.add_argument("--format", choices=["text", "json"], default="text")
 
 
@@ -136,6 +168,13 @@ def _time(text: str) -> datetime:
     except ValueError:
         hint = "such as 2026-03-01 or 2026-03-01T09:00+01:00"
         raise argparse.ArgumentTypeError(f"{text!r} is not a date or a time, {hint}") from None
+
+
+def _naming(text: str) -> tuple[str, str]:
+    pointer, equals, name = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not POINTER=NAME")
+    return pointer, name
 
 
 def _jobs(text: str) -> int:

@@ -17,7 +17,14 @@ _INTERRUPTED = 130
 _EXTRAS = {"generate": "codegen", "diff": "codegen", "export": "tables"}
 _PACKAGES = {
     "cli": ["rich"],
-    "codegen": ["datamodel_code_generator", "inflect", "jinja2", "jsonschema_rs", "rstr", "ruff"],
+    "codegen": [
+        "datamodel_code_generator",
+        "inflect",
+        "jinja2",
+        "jsonschema_rs",
+        "rstr",
+        "yamlcore",
+    ],
     "prices": ["genai_prices"],
     "tables": ["pyarrow", "rich", "genai_prices"],
 }
@@ -64,6 +71,8 @@ def _run(arguments: argparse.Namespace) -> int:
     extras = [_EXTRAS.get(name, "cli")]
     if wants_cost(arguments) and name != "export":
         name, extras = f"{name} --cost", [*extras, "prices"]
+    if name == "validate" and arguments.schema is not None:
+        name, extras = "validate --schema", [*extras, "codegen"]
     if missing := [extra for extra in extras if not all(map(find_spec, _PACKAGES[extra]))]:
         named = " and ".join(f"the extra `{extra}`" for extra in missing)
         warn(f"{name} needs {named}: install agent-events[{','.join(missing)}]")
@@ -77,7 +86,5 @@ def _run(arguments: argparse.Namespace) -> int:
     from agent_events.cli import schemas
 
     if name == "diff":
-        return schemas.diff(arguments.old, arguments.new, as_json=arguments.format == "json")
-    return schemas.generate(
-        arguments.schema, arguments.out, arguments.root, only_check=arguments.check
-    )
+        return schemas.diff(arguments)
+    return schemas.generate(arguments)

@@ -39,8 +39,16 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
+    load: Callable[[bytes], object] | None = loads
+    if arguments.schema is not None:
+        from agent_events.cli import schemas  # it needs the extra `codegen`
+
+        load = schemas.loader_for(arguments)
+    if load is None:
+        logs.exit_status = UNREADABLE
+        return
     valid, chunks = 0, logs.chunks(follows_input=arguments.jobs == 1)
-    with closing(parallel.in_order(partial(_errors_in, loads), chunks, arguments.jobs)) as results:
+    with closing(parallel.in_order(partial(_errors_in, load), chunks, arguments.jobs)) as results:
         for chunk, errors in results:
             valid += len(chunk.records) - len(errors)
             for error in errors:

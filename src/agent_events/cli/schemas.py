@@ -1,25 +1,35 @@
-"""The commands `generate` and `diff`. They need the extra `codegen`."""
+"""The commands `generate` and `diff`, and `validate --schema`. They need the extra `codegen`."""
 
+import argparse
 import json
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache, partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from agent_events.cli.text import printable, warn
+from agent_events.codec.own_models import load_as
 
 if TYPE_CHECKING:  # in a checkout, type checkers know the generator only by its folder
-    from codegen import package as packages, refusal
+    from codegen import drafts, package as packages, refusal
     from codegen.diff import report as reports
 else:
-    from agent_events.codegen import package as packages, refusal
+    from agent_events.codegen import drafts, package as packages, refusal
     from agent_events.codegen.diff import report as reports
 
 DONE, NEEDS_ACTION, REFUSED = 0, 1, 2
 
 _QUESTIONS = {
-    "old_logs": ("Old logs, read by the new schema", "An old event that the new schema refuses"),
+    "old_logs": (
+        "Old logs, read by the new schema",
+        "An old event that the new schema refuses",
+        "The new schema lacks it.",
+    ),
     "old_readers": (
         "New events, read by the old schema",
         "A new event that the old schema refuses",
+        "The old schema lacks it.",
     ),
 }
 _ADVICE = {
@@ -30,61 +40,136 @@ _ADVICE = {
 }
 
 
-def generate(schema: Path, out: Path, root: str | None, *, only_check: bool) -> int:
-    warnings = refusal.Warnings()
+def generate(arguments: argparse.Namespace) -> int:
+    warnings, out, only_check = refusal.Warnings(), arguments.out, arguments.check
     try:
-        package = packages.generate_package(schema, root, warnings)
+        package = packages.generate_package(
+            arguments.schema,
+            arguments.root,
+            warnings,
+            draft=_draft(arguments),
+            has_defaults=arguments.defaults,
+            names=dict(arguments.name),
+        )
         changes = package.write(out, only_check=only_check)
     except refusal.RefusalError as error:
-        warn(f"{error}. Nothing was written.")
-        return REFUSED
+        return _refuse(error, ". Nothing was written.")
     _show(warnings)
 
     if only_check and changes:
         for path in (*changes.written, *changes.removed):
             warn(f"{path} is out of date; run this command without --check")
         return NEEDS_ACTION
-    said = f"Wrote {package.root} to {out}" if changes else f"{package.root} in {out} is up to date"
+    said = (
+        f"Wrote {package.summary} to {out}"
+        if changes
+        else f"{package.summary} in {out} is up to date"
+    )
     print(printable(said))
     if package.has_rules:
         print("It has rules that no type can express, so it needs agent-events[rules] to run.")
     return DONE
 
 
-def diff(old: Path, new: Path, *, as_json: bool) -> int:
+def diff(arguments: argparse.Namespace) -> int:
     warnings = refusal.Warnings()
     try:
-        report = reports.compare(old, new, warnings)
+        with _progress() as on_progress:
+            report = reports.compare(
+                arguments.old,
+                arguments.new,
+                warnings,
+                draft=_draft(arguments),
+                lists_notes=arguments.descriptions,
+                on_progress=on_progress,
+            )
     except refusal.RefusalError as error:
-        warn(str(error))
-        return REFUSED
+        return _refuse(error)
     _show(warnings)
-    (_print_json if as_json else _print_text)(report)
+    (_print_json if arguments.format == "json" else _print_text)(report)
     return DONE if report.old_logs.verdict == "safe" else NEEDS_ACTION
 
 
+def loader_for(arguments: argparse.Namespace) -> Callable[[bytes], object] | None:
+    """Reads one event by the schema of `validate --schema`. None if that schema is refused."""
+    try:
+        _, warnings = _root_type(arguments.schema, _draft(arguments))
+    except refusal.RefusalError as error:
+        _refuse(error)
+        return None
+    _show(warnings)
+    return partial(_load, arguments.schema, _draft(arguments))
+
+
+def _load(schema: str, draft: drafts.Draft, record: bytes) -> object:
+    """A worker process gets the schema's name, since a generated class cannot be sent to it."""
+    return load_as(_root_type(schema, draft)[0], record)
+
+
+@cache
+def _root_type(schema: str, draft: drafts.Draft) -> tuple[object, refusal.Warnings]:
+    warnings = refusal.Warnings()
+    package = packages.generate_package(schema, None, warnings, draft=draft, needs_root=True)
+    return package.root_type, warnings
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, float], object]]:
+    if not find_spec("rich"):  # it comes with the extra `cli`, which `diff` does not need
+        yield lambda name, share_done: None
+        return
+    from agent_events.cli.progress import ProgressBar
+
+    with closing(ProgressBar()) as bar:
+        yield bar.update
+
+
+def _sides(report: reports.Report) -> dict[str, list[reports.Answer]]:
+    return {"old_logs": report.for_old_logs, "old_readers": report.for_old_readers}
+
+
 def _print_json(report: reports.Report) -> None:
-    answers = {
-        side: {"verdict": answer.verdict}
-        | ({"witness": answer.witness} if answer.verdict == "breaks" else {})
-        for side, answer in (("old_logs", report.old_logs), ("old_readers", report.old_readers))
-    }
+    sides = {}
+    for side, answers in _sides(report).items():
+        sides[side] = _as_json(answers[0])
+        if any(answer.definition is not None for answer in answers):
+            sides[side]["definitions"] = [_as_json(a) for a in answers if a.verdict != "safe"]
     changes = [change._asdict() for change in report.changes]
-    print(json.dumps({**answers, "rollout": report.rollout, "changes": changes}, indent=2))
+    print(json.dumps({**sides, "rollout": report.rollout, "changes": changes}, indent=2))
+
+
+def _as_json(answer: reports.Answer) -> dict[str, object]:
+    written: dict[str, object] = {"verdict": answer.verdict}
+    if answer.definition is not None and answer.verdict != "safe":
+        written |= {"definition": answer.definition, "is_missing": answer.is_missing}
+    return written | ({"witness": answer.witness} if answer.verdict == "breaks" else {})
 
 
 def _print_text(report: reports.Report) -> None:
-    for pointer, change in report.changes:
+    for pointer, change, _ in report.changes:
         print(printable(f"{pointer}: {change}"))
     print("" if report.changes else "The files say the same.\n")
-    for side, answer in (("old_logs", report.old_logs), ("old_readers", report.old_readers)):
-        question, example = _QUESTIONS[side]
-        print(f"{question}: {answer.verdict}")
-        if answer.verdict == "breaks":
-            print(f"  {example}: {json.dumps(answer.witness)}")
-        elif answer.verdict == "unsure":
-            print("  There is neither a proof that it is safe, nor an example that breaks.")
+    for side, answers in _sides(report).items():
+        question, example, missing = _QUESTIONS[side]
+        print(f"{question}: {answers[0].verdict}")
+        for answer in (answer for answer in answers if answer.verdict != "safe"):
+            said = missing if answer.is_missing else f"{example}: {json.dumps(answer.witness)}"
+            if answer.verdict == "unsure":
+                said = "There is neither a proof that it is safe, nor an example that breaks."
+            name = "" if answer.definition is None else f"{printable(answer.definition)}: "
+            print(f"  {name}{said}")
     print(f"\n{_ADVICE[report.rollout]}")
+
+
+def _draft(arguments: argparse.Namespace) -> drafts.Draft:
+    return drafts.Draft(int(arguments.draft.partition("-")[0]))
+
+
+def _refuse(error: refusal.RefusalError, ending: str = "") -> int:
+    *first, last = error.messages
+    for message in (*first, last + ending):
+        warn(message)
+    return REFUSED
 
 
 def _show(warnings: refusal.Warnings) -> None:

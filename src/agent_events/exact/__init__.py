@@ -1,13 +1,15 @@
-"""What generated models import. It knows no event, and only it leans on Pydantic's internals."""
+"""What generated models import. It knows nothing of events."""
 
 from agent_events.exact.base import ClosedModel, Model, OpenModel
 from agent_events.exact.containers import EMPTY_MAP, Frozen, FrozenMap, Positional
-from agent_events.exact.keys import Omittable, OmittableOrNull
+from agent_events.exact.keys import Defaulted, Omittable, OmittableOrNull, from_json
+from agent_events.exact.recursion import Recursive
 from agent_events.exact.rules import Explain, Rule
 from agent_events.exact.scalars import (
     ExactLiteral,
     FiniteNumber,
     Integer,
+    NoneOf,
     NotFloat,
     Number,
     WholeNumber,
@@ -29,6 +31,7 @@ __all__ = [
     "ClosedModel",
     "Date",
     "DateTime",
+    "Defaulted",
     "ExactLiteral",
     "Explain",
     "FiniteNumber",
@@ -42,6 +45,7 @@ __all__ = [
     "JsonValue",
     "Model",
     "NonObject",
+    "NoneOf",
     "NotFloat",
     "Nothing",
     "Number",
@@ -49,9 +53,11 @@ __all__ = [
     "OmittableOrNull",
     "OpenModel",
     "Positional",
+    "Recursive",
     "Rule",
     "Tagged",
     "TaggedUnion",
     "UtcDateTime",
     "WholeNumber",
+    "from_json",
 ]

@@ -1,8 +1,10 @@
 """The base of every generated model: frozen, short to construct and strict on the wire."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import cache
 from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -12,13 +14,14 @@ from pydantic import (
     ConfigDict,
     GetCoreSchemaHandler,
     GetJsonSchemaHandler,
+    TypeAdapter,
     ValidationError,
 )
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
 from agent_events.exact.building import BuiltOnFirstUse
-from agent_events.exact.keys import ABSENT, Layout, is_absent, is_none
+from agent_events.exact.keys import ABSENT, JsonDefault, Layout, is_absent, is_none, needing_a_fill
 from agent_events.exact.rules import Rule
 from agent_events.exact.values import JSON_VALUE_SCHEMA
 
@@ -35,7 +38,12 @@ class _LayoutOnFirstUse:
     def __get__(self, instance: object, model: "type[Model]") -> Layout:
         if not model.__pydantic_fields_complete__:
             model.model_rebuild()
-        model.__layout__ = layout = Layout(model.model_fields, is_extension=_is_extension(model))
+        model.__layout__ = layout = Layout(
+            model.model_fields,
+            is_open=issubclass(model, OpenModel),
+            is_extension=_is_extension(model),
+            renamed=ChainMap(*(vars(base).get("__renamed__", {}) for base in model.__mro__)),
+        )
         return layout
 
 
@@ -49,6 +57,7 @@ class Model(BuiltOnFirstUse):
 
     __layout__: ClassVar[Layout]
     __rules__: ClassVar[tuple[Rule, ...]] = ()
+    __renamed__: ClassVar[Mapping[str, str]] = {}  # earlier versions' names, and the present ones
     __keys__: ClassVar[Callable[[str], str] | None] = None
 
     def __init_subclass__(cls, *, keys: Callable[[str], str] | None = None, **config: Any) -> None:
@@ -63,6 +72,9 @@ class Model(BuiltOnFirstUse):
 
     def __init__(self, /, **fields: object) -> None:
         layout = self.__layout__
+        if "model_extra" in fields and isinstance(self, OpenModel):
+            self._init_with_undeclared_keys(fields)
+            return
         if len(fields) != layout.key_count:
             fields = layout.with_defaults(fields)
         validate = self.__pydantic_validator__.validate_python
@@ -77,15 +89,34 @@ class Model(BuiltOnFirstUse):
     # Without this flag Pydantic would send outside data through `__init__` too.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
+    def _init_with_undeclared_keys(self, fields: dict[str, Any]) -> None:
+        """The keywords become a document, to be checked together with the undeclared keys."""
+        extra, wire_names = fields.pop("model_extra"), self.__layout__.wire_names
+        fields = self.__layout__.with_present_names(fields)
+        if not extra or not wire_names.keys() >= fields.keys():
+            Model.__init__(self, **fields)  # which also words the error for a misspelt keyword
+            return
+        if not isinstance(extra, Mapping):
+            raise TypeError(f"model_extra must be a mapping, not {type(extra).__name__}")
+        for name, key in wire_names.items():
+            if key in extra:
+                raise ValueError(f"model_extra cannot hold {key!r}, since that is the field {name}")
+        document = dict(extra)
+        for name, value in self.__layout__.with_defaults(fields).items():
+            if isinstance(value, Mapping | list | tuple):  # it may hold keywords of its own
+                validate = _field_adapter(self.__class__, name).validate_python
+                value = validate(value, by_name=True, by_alias=False, extra="forbid")
+            document[wire_names[name]] = value
+        self.__pydantic_validator__.validate_python(document, self_instance=self)
+
     def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
         """Return a copy with the fields in `update` replaced and validated."""
         original = deepcopy(self) if deep else self
-        absent = self._absent_nullable_fields()
+        absent = self._absent_fields()
         kept = {n: original.__dict__[n] for n in self.__layout__.wire_names if n not in absent}
-        copied = type(self)(**{**kept, **(update or {})})
         if original.__pydantic_extra__:
-            return self.model_validate(_declared_items(copied) | original.__pydantic_extra__)
-        return copied
+            kept["model_extra"] = original.__pydantic_extra__
+        return type(self)(**{**kept, **(update or {})})
 
     if not TYPE_CHECKING:
 
@@ -118,8 +149,9 @@ class Model(BuiltOnFirstUse):
             fields = fields["schema"]
 
         declared = fields["fields"]
-        for field in declared.values():
-            _require_key(field)
+        filled_in = needing_a_fill(cls.model_fields, is_open=issubclass(cls, OpenModel))
+        for name, field in declared.items():
+            _require_key(field, is_filled_in=name in filled_in)
             _stop_at_first_fault(field)
         if cls.model_config.get("extra") == "allow":
             fields["extras_keys_schema"] = core_schema.str_schema()
@@ -133,7 +165,7 @@ class Model(BuiltOnFirstUse):
         tells_null_from_absent = any(
             field.get("serialization_exclude_if") is is_absent for field in declared.values()
         )
-        if cls.__rules__ or tells_null_from_absent:
+        if cls.__rules__ or filled_in:
             model["post_init"] = Model._finish.__name__
         if tells_null_from_absent:
             model["serialization"] = core_schema.wrap_serializer_function_ser_schema(
@@ -145,34 +177,55 @@ class Model(BuiltOnFirstUse):
     def __get_pydantic_json_schema__(
         cls, schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
+        from agent_events.exact.descriptions import field_descriptions  # few programs need it
+
         json_schema = handler(schema)
         described = handler.resolve_ref_schema(json_schema)
-        for field in described["properties"].values():
+        properties, descriptions = described["properties"], field_descriptions(cls)
+        for name, key in cls.__layout__.wire_names.items():
+            field = properties.get(key, properties.get(name, {}))
             field.pop("default", None)  # None stands for an absent key, not for null
+            if (default := cls.__layout__.written_when_given.get(name)) is not None:
+                field["default"] = default.document if isinstance(default, JsonDefault) else default
+            if name in descriptions:
+                field.setdefault("description", descriptions[name])
         if rules := [rule.schema for rule in cls.__rules__ if rule.is_self_contained]:
             described["allOf"] = rules
         return json_schema
 
     def _finish(self, context: object) -> None:
-        for name in self.__layout__.written_when_given:
-            if self.__dict__[name] is ABSENT:
-                self.__dict__[name] = None
+        values, layout = self.__dict__, self.__layout__
+        for name in layout.filled_in_when_absent:
+            if values[name] is ABSENT:
+                values[name] = default = layout.written_when_given[name]
+                if isinstance(default, JsonDefault):
+                    adapter = _field_adapter(self.__class__, name)
+                    values[name] = adapter.validate_python(default.document)
                 # An undeclared key that is spelt like the field would mark it as given.
                 self.__pydantic_fields_set__.discard(name)
-        if self.__rules__:
-            document = self.model_dump(mode="json")
-            for rule in self.__rules__:
-                rule.enforce(document)
+        document = None
+        for rule in self.__rules__:
+            if rule.reads_only_keys:  # a dump would go through the whole subtree, at every level
+                rule.enforce(self._written_keys())
+            else:
+                rule.enforce(document := document or self.model_dump(mode="json"))
         self.model_post_init(context)
 
-    def _absent_nullable_fields(self) -> set[str]:
-        return self.__layout__.written_when_given - self.__pydantic_fields_set__
+    def _written_keys(self) -> dict[str, None]:
+        wire_names, extra = self.__layout__.wire_names, self.__pydantic_extra__
+        given = self.__pydantic_fields_set__
+        if extra:  # their keys are among the given names too
+            return dict.fromkeys(_declared_items(self) | extra)
+        return {wire_names[name]: None for name in given}
+
+    def _absent_fields(self) -> set[str]:
+        return self.__layout__.written_when_given.keys() - self.__pydantic_fields_set__
 
     def _dump_without_absent(
         self, dump: core_schema.SerializerFunctionWrapHandler, info: core_schema.SerializationInfo
     ) -> Any:
         dumped = dump(self)
-        for name in self._absent_nullable_fields():
+        for name in self._absent_fields():
             dumped.pop(name if info.by_alias is False else self.__layout__.wire_names[name], None)
         return dumped
 
@@ -184,20 +237,30 @@ class ClosedModel(Model):
 
 
 class OpenModel(Model):
-    """An object that keeps the undeclared keys of outside data, in `model_extra`."""
+    """An object that keeps undeclared keys, in `model_extra`."""
 
     model_config = ConfigDict(extra="allow")
 
+    if TYPE_CHECKING:  # as a field, so that type checkers know the constructors' keyword
+        model_extra: dict[str, Any] | None = None
 
-def _require_key(field: Any) -> None:
+
+@cache
+def _field_adapter(model: type[Model], name: str) -> TypeAdapter[object]:
+    annotation = model.model_fields[name].rebuild_annotation()
+    return TypeAdapter(annotation)
+
+
+def _require_key(field: Any, *, is_filled_in: bool) -> None:
     """A default serves constructors and type checkers; a document must have the key."""
     exclude_if = field.get("serialization_exclude_if")
-    if field["schema"]["type"] == "default" and exclude_if is not is_none:
+    if field["schema"]["type"] != "default":
+        return
+    if is_filled_in:
+        present = field["schema"]["schema"]
+        field["schema"] = core_schema.with_default_schema(present, default_factory=lambda: ABSENT)
+    elif exclude_if is not is_none and exclude_if is not is_absent:
         field["schema"] = field["schema"]["schema"]
-        if exclude_if is is_absent:
-            field["schema"] = core_schema.with_default_schema(
-                field["schema"], default_factory=lambda: ABSENT
-            )
 
 
 def _stop_at_first_fault(schema: Any) -> None:
@@ -267,9 +330,9 @@ def wire_tree(value: object) -> object:
 
 def _declared_items(model: Model) -> dict[str, object]:
     layout, values = model.__layout__, model.__dict__
-    omitted = layout.omitted_when_none | model._absent_nullable_fields()
+    absent = model._absent_fields()
     return {
         key: values[name]
         for name, key in layout.wire_names.items()
-        if values[name] is not None or name not in omitted
+        if name not in absent and (values[name] is not None or name not in layout.omitted_when_none)
     }

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, TypeAlias, TypeVar, get_args
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_args
 
 from pydantic import BaseModel, Field, GetCoreSchemaHandler
 from pydantic.fields import FieldInfo
@@ -12,7 +12,7 @@ from pydantic_core import CoreSchema
 _Value = TypeVar("_Value")
 
 ABSENT = object()
-"""Stands for a nullable key that was left out, until the model is finished."""
+"""Stands for a key that was left out, until the model is finished."""
 
 is_none = partial(operator.is_, None)
 is_absent = partial(operator.is_, ABSENT)
@@ -33,26 +33,59 @@ Omittable: TypeAlias = Annotated[_Value | None, Field(exclude_if=is_none), _NotN
 OmittableOrNull: TypeAlias = Annotated[_Value | None, Field(exclude_if=is_absent)]
 """A key that may be absent or null. Both read as None, and each is written back as it came."""
 
+Defaulted: TypeAlias = Annotated[_Value, Field(exclude_if=is_absent)]
+"""A key that may be absent. It then reads as the field's default, and is still not written."""
+
+
+class JsonDefault(NamedTuple):
+    document: object
+
+
+def from_json(document: object) -> Any:
+    """A default that is read like outside data, since it is an object, an array or a time."""
+    return JsonDefault(document)
+
 
 def wire_name(name: str, field: FieldInfo) -> str:
     return name if field.alias is None else field.alias
 
 
+def needing_a_fill(fields: Mapping[str, FieldInfo], *, is_open: bool) -> list[str]:
+    """The fields that Pydantic alone could not make right when their key is absent.
+
+    Their default must be read from JSON, or an undeclared key could be spelt like their name.
+    """
+    return [
+        name
+        for name, field in fields.items()
+        if field.exclude_if is is_absent
+        and (isinstance(field.default, JsonDefault) or (is_open and wire_name(name, field) != name))
+    ]
+
+
 class Layout:
     """How the fields of one model map onto a JSON object."""
 
-    def __init__(self, fields: Mapping[str, FieldInfo], *, is_extension: bool = False) -> None:
-        self.is_extension = is_extension
+    def __init__(
+        self,
+        fields: Mapping[str, FieldInfo],
+        *,
+        is_open: bool,
+        is_extension: bool,
+        renamed: Mapping[str, str],
+    ) -> None:
+        self.is_extension, self.renamed = is_extension, dict(renamed)
         self.wire_names = {name: wire_name(name, field) for name, field in fields.items()}
         self.defaults: dict[str, object] = {}  # required keys that a constructor may leave out
         self.omitted_when_none: set[str] = set()
-        self.written_when_given: set[str] = set()
+        self.written_when_given: dict[str, object] = {}  # with what each reads as when absent
+        self.filled_in_when_absent = needing_a_fill(fields, is_open=is_open)
 
         for name, field in fields.items():
             if field.exclude_if is is_none:
                 self.omitted_when_none.add(name)
             elif field.exclude_if is is_absent:
-                self.written_when_given.add(name)
+                self.written_when_given[name] = field.default
             elif not field.is_required():
                 self.defaults[name] = field.get_default(call_default_factory=True)
 
@@ -69,9 +102,14 @@ class Layout:
 
     def with_defaults(self, fields: dict[str, object]) -> dict[str, object]:
         """What a constructor validates: there, None also stands for a key that is left out."""
+        if self.renamed:
+            fields = self.with_present_names(fields)
         if omitted := self.omitted_when_none:
             fields = {k: v for k, v in fields.items() if v is not None or k not in omitted}
         return self.defaults | fields
+
+    def with_present_names(self, fields: Mapping[str, object]) -> dict[str, object]:
+        return {self.renamed.get(name, name): value for name, value in fields.items()}
 
 
 def mentions(annotation: object, kind: type) -> bool:

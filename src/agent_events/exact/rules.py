@@ -1,7 +1,9 @@
 """Markers for the parts of a schema that a type cannot express."""
 
+import json
 from collections.abc import Mapping
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,22 @@ if TYPE_CHECKING:
 
 RULE_ERROR = "schema_rule"
 _LONGEST_DETAIL = 200
+_MOST_BACKTRACKS = 50_000_000
+_ABOUT_KEYS = {
+    "type",
+    "required",
+    "minProperties",
+    "maxProperties",
+    "dependentRequired",
+    "propertyNames",
+}
+_IN_PLACE = {"allOf", "anyOf", "oneOf", "not", "if", "then", "else"}
+_WORD = "[A-Za-z0-9_]"
+WORD_BOUNDARIES = {
+    f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))": r"(?-u:\b)",
+    f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))": r"(?-u:\B)",
+}
+"""ECMA-262's `\\b` and `\\B`, which know only ASCII: by look-around, and in Rust's own syntax."""
 
 
 class Rule:
@@ -38,18 +56,26 @@ class Rule:
             )
         self.requirement, self.schema, self.subject = requirement, schema, subject
         self.is_self_contained = definitions is None
+        self.reads_only_keys = _reads_only_keys(schema)
+        """Whether it looks at which keys an object has, and at none of their values."""
         self._definitions = definitions or {}
 
     @cached_property
     def _validator(self) -> "jsonschema_rs.Validator":
         import jsonschema_rs
 
-        return jsonschema_rs.Draft202012Validator(
-            {**self.schema, "$defs": self._definitions},
+        schema = {**self.schema, "$defs": self._definitions}
+        compiled = partial(
+            jsonschema_rs.Draft202012Validator,
             validate_formats=True,
             offline=True,
             mask="the value",
         )
+        if (linear := _with_plain_boundaries(schema)) != schema:
+            with suppress(ValueError):  # another pattern needs the engine that backtracks
+                return compiled(linear, pattern_options=jsonschema_rs.RegexOptions())
+        limit = jsonschema_rs.FancyRegexOptions(backtrack_limit=_MOST_BACKTRACKS)
+        return compiled(schema, pattern_options=limit)
 
     def enforce(self, document: object) -> None:
         if self._validator.is_valid(document):
@@ -80,6 +106,24 @@ class Rule:
         if described.keys() & {"$ref", *self.schema}:
             return {"allOf": [described, self.schema]}
         return described | self.schema
+
+
+def _reads_only_keys(schema: object) -> bool:
+    if isinstance(schema, list):
+        return all(map(_reads_only_keys, schema))
+    return not isinstance(schema, dict) or all(
+        keyword in _ABOUT_KEYS or (keyword in _IN_PLACE and _reads_only_keys(value))
+        for keyword, value in schema.items()
+    )
+
+
+def _with_plain_boundaries(schema: JsonSchemaValue) -> JsonSchemaValue:
+    """Look-around backtracks, and gives up on a long string. The linear engine needs none here."""
+    text = json.dumps(schema)
+    for by_look_around, plain in WORD_BOUNDARIES.items():
+        text = text.replace(by_look_around, json.dumps(plain)[1:-1])
+    respelt: JsonSchemaValue = json.loads(text)
+    return respelt
 
 
 def _as_written(value: object) -> object:

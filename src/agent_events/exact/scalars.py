@@ -115,6 +115,30 @@ class NotFloat:
         return core_schema.no_info_before_validator_function(_refuse_float, handler(source))
 
 
+class NoneOf:
+    """Marks a string that may be anything but these, as the tag of the variant for all others."""
+
+    def __init__(self, *values: str) -> None:
+        self._values = values
+
+    def __get_pydantic_core_schema__(
+        self, source: object, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._check, handler(source))
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return handler(schema) | {"not": {"enum": list(self._values)}}
+
+    def _check(self, value: str) -> str:
+        if value in self._values:
+            raise PydanticCustomError(
+                "none_of", "Input should not be {value}", {"value": repr(value)}
+            )
+        return value
+
+
 class ExactLiteral:
     """Makes a `Literal` of integers or booleans compare as JSON does: 1 is 1.0, but not true."""
 

@@ -36,9 +36,17 @@ class Tagged:
         # A document's key, or else an attribute.
         names = dict.fromkeys([self.tag, *map(self.field_of, by_value.values())])
         paths: list[list[str | int]] = [[name] for name in names]
+
+        def tag_of(value: object) -> object:
+            found = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+            tag = next((found[name] for name in names if name in found), None)
+            return tag if isinstance(tag, str) else None
+
+        # Pydantic would find its own method before a field such as `schema_`.
+        by_lookup = paths if len(paths) > 1 else self.tag
         return core_schema.tagged_union_schema(
             {value: handler.generate_schema(member) for value, member in by_value.items()},
-            discriminator=paths if len(paths) > 1 else self.tag,
+            discriminator=tag_of if self.tag in dir(Model) else by_lookup,
             custom_error_type=RULE_ERROR,
             custom_error_message=f"{self.tag} must be {' or '.join(map(repr, by_value))}",
             custom_error_context={"subject": self.tag},

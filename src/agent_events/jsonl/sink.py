@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import IO, Self
 
 from agent_events.codec import dumps
+from agent_events.exact import Model
 from agent_events.jsonl.records import MAX_EVENT_BYTES
 from agent_events.jsonl.targets import Line, Stream, expanded, open_path
-from agent_events.models.events import Event
 
 
 class JsonlSink:
@@ -33,7 +33,7 @@ class JsonlSink:
         else:
             self._target = Stream(target)
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: Model) -> None:
         record = dumps(event)
         if len(record) > MAX_EVENT_BYTES:
             raise ValueError(
@@ -41,7 +41,7 @@ class JsonlSink:
             )
         line, target = Line(record + b"\n"), self._target
         self._latest.attempt = event, line
-        with target.turn.lock:
+        with target.state.lock:
             if self._is_closed:
                 raise ValueError("the sink is closed")
             try:
@@ -55,14 +55,14 @@ class JsonlSink:
                 message = "An event was written, but may not survive a power cut: %r"
                 logging.getLogger("agent_events").error(message, error)
 
-    def has_written(self, event: Event) -> bool:
+    def has_written(self, event: Model) -> bool:
         """Whether this thread's latest call, though it raised, had written `event` by then."""
         latest, line = getattr(self._latest, "attempt", (None, None))
         return latest is event and bool(line and line.is_written)
 
     def close(self) -> None:
         """Stop taking events. A stream that was handed in stays open."""
-        with self._target.turn.lock:
+        with self._target.state.lock:
             self._is_closed = True
             self._target.close()
 

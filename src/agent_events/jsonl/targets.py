@@ -28,13 +28,15 @@ _SECONDS_TO_ROTATE = 0.001
 _MOST_REOPENINGS = 3  # on some mounts, a file never has the same number twice
 
 
-class Turn(ForkSafe):
+class SharedWriteState(ForkSafe):
     """What all the sinks on one target share in this process."""
 
     is_mid_line = False
+    watchers = 0
+    """The open sinks that rely on `_watch`."""
 
 
-_turns: WeakValueDictionary[object, Turn] = WeakValueDictionary()
+_write_states: WeakValueDictionary[object, SharedWriteState] = WeakValueDictionary()
 
 
 class Line:
@@ -82,7 +84,7 @@ class SharedFile:
         self._path, self._name, self._fsync = path, os.fsencode(path), fsync
         self._own_end = 0  # where the file ended after this sink's last line
         self._open()
-        self.turn = _turns.setdefault(path.resolve(), Turn())
+        self.state = _write_states.setdefault(path.resolve(), SharedWriteState())
 
     def write(self, line: Line) -> None:
         reopened = 0
@@ -154,26 +156,29 @@ class Stream:
     def __init__(self, stream: IO[bytes], *, is_owned: bool = False) -> None:
         self.stream, self._is_owned = stream, is_owned
         is_mid_line = _ends_mid_line(stream)
-        self.turn = _turns.setdefault(id(stream), Turn())
-        self.turn.is_mid_line |= is_mid_line
+        self.state = _write_states.setdefault(id(stream), SharedWriteState())
+        self.state.is_mid_line |= is_mid_line
         # Past the buffer, so that a line which failed is not left there to be written later.
         self._raw: Any = stream.raw if type(stream) is io.BufferedWriter else stream
         self._write = getattr(self._raw.write, "unwatched", self._raw.write)
         texts = (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
         self._text = next((t for t in texts if getattr(t, "buffer", None) is stream), None)
-        if self._text and not hasattr(stream.write, "unwatched"):
-            _watch(stream, self.turn)
+        self._is_watching = self._text is not None
+        with self.state.lock:
+            self.state.watchers += self._is_watching
+            if self._is_watching and not hasattr(stream.write, "unwatched"):
+                _watch(stream, self.state)
 
     def write(self, line: Line) -> None:
         (self._text or self.stream).flush()
-        was_mid_line, self.turn.is_mid_line = self.turn.is_mid_line, True
+        was_mid_line, self.state.is_mid_line = self.state.is_mid_line, True
         if was_mid_line:
             line.record = b"\n" + line.record
         try:
             line.send(self._write, self.stream)
         finally:
             count = line.bytes_sent()
-            self.turn.is_mid_line = count < len(line.record) if count else was_mid_line
+            self.state.is_mid_line = count < len(line.record) if count else was_mid_line
         try:
             self._raw.flush()
         except OSError:
@@ -183,6 +188,10 @@ class Stream:
     def close(self) -> None:
         if self._is_owned:
             self.stream.close()
+        if self._is_watching:
+            self._is_watching, self.state.watchers = False, self.state.watchers - 1
+            if not self.state.watchers and hasattr(self.stream.write, "unwatched"):
+                del self.stream.write  # which uncovers the method of its class
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
@@ -195,14 +204,14 @@ def open_path(path: Path, *, fsync: bool) -> SharedFile | Stream:
     return SharedFile(path, fsync=fsync)
 
 
-def _watch(stream: Any, turn: Turn) -> None:
+def _watch(stream: Any, state: SharedWriteState) -> None:
     """Note whether the program's own prints end their lines. A pipe cannot be read back."""
     unwatched = stream.write
 
     def write(data: bytes) -> int:
-        with turn.lock:
+        with state.lock:
             if last := bytes(memoryview(data).cast("B")[-1:]):
-                turn.is_mid_line = last != b"\n"
+                state.is_mid_line = last != b"\n"
             count: int = unwatched(data)
             return count
 

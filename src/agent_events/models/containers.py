@@ -1,6 +1,6 @@
 """Keeps a released import path working.
 
-Generated from codegen/sdk/exports.py by `make generate`. Do not edit.
+Generated from codegen/sdk/settings.py by `make generate`. Do not edit.
 """
 
 from agent_events.exact.containers import FrozenMap

@@ -21,6 +21,9 @@ AnyAgentEvent: TypeAlias = agent.AgentEvent
 
 Event: TypeAlias = AnyUsageEvent | AnyAgentEvent
 
+CurrentEvent: TypeAlias = usage.UsageEvent | agent.AgentEvent
+"""An event of any kind, in the version that the recorders write."""
+
 USAGE_UNION = cast("type[TaggedUnion]", usage.UsageEvent)
 """`UsageEvent` as the class that it is at run time; type checkers see only a union."""
 
@@ -36,8 +39,14 @@ VERSIONS = (
         mark={"usage_status": None},
         version_mark={"schema_version": [1]},
         model=_as_class(usage.UsageEvent),
+        is_current=True,
     ),
     Version(
-        "agent", 1, mark={"eventType": None}, version_mark={}, model=_as_class(agent.AgentEvent)
+        "agent",
+        1,
+        mark={"eventType": None},
+        version_mark={},
+        model=_as_class(agent.AgentEvent),
+        is_current=True,
     ),
 )

@@ -37,7 +37,7 @@ class AgentRecorder:
     ) -> None:
         if redact is not None and not callable(redact):
             raise TypeError(f"redact must be callable, not {type(redact).__name__}")
-        bound = check_keywords(AgentKeywords, fields)
+        bound = check_keywords(AgentKeywords, fields, AgentEvent)
         self._builder = AgentBuilder(bound, Delivery(sink, on_error), capture_tool_data, redact)
 
     def emit(

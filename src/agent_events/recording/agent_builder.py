@@ -6,11 +6,14 @@ from typing import Any
 
 from agent_events.exact import JsonObject
 from agent_events.models import AgentEvent, AgentEventData, EventType
+from agent_events.models.events import VERSIONS
 from agent_events.recording import clock
 from agent_events.recording.capture import Redact, capture, capture_error
 from agent_events.recording.delivery import Delivery, OneTimeWarnings
+from agent_events.recording.renames import with_first_names, with_present_names_throughout
 
-_PAYLOAD_BLOCKS = frozenset(AgentEventData.model_fields)
+_PAYLOAD_BLOCKS = frozenset([*AgentEventData.model_fields, *AgentEventData.__layout__.renamed])
+_HAS_RENAMES = any(version.renames for version in VERSIONS if version.kind == "agent")
 _DATA_DEFAULTS = AgentEventData.__layout__.defaults
 _NOT_REDACTED = "<redaction failed>"
 
@@ -36,7 +39,8 @@ class AgentBuilder:
         return capture_error(error, self._redact)
 
     def emit(self, event_type: EventType, /, **fields: Any) -> AgentEvent:
-        blocks = {name: fields.pop(name) for name in _PAYLOAD_BLOCKS.intersection(fields)}
+        fields = with_first_names(AgentEvent, fields)
+        blocks: Any = {name: fields.pop(name) for name in _PAYLOAD_BLOCKS.intersection(fields)}
         data = AgentEventData(**blocks)
         if (tool := data.tool_info) and (self._redact or not self._captures_tool_data):
             kept = {
@@ -68,6 +72,8 @@ class AgentBuilder:
         fields["data"] = _DATA_DEFAULTS | blocks if _DATA_DEFAULTS else blocks
         if parent is not None:
             fields["parent_event_id"] = parent
+        if _HAS_RENAMES:
+            fields = with_present_names_throughout(AgentEvent, fields)
         validate = AgentEvent.__pydantic_validator__.validate_python
         self._deliver(validate(fields, by_name=True, by_alias=False, extra="forbid"))
 

@@ -5,12 +5,18 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError, with_config
 
-from agent_events.exact.base import EXACT
+from agent_events.exact.base import EXACT, Model
+from agent_events.models import ConfirmedUsageEvent
+from agent_events.recording.renames import with_first_names
 
 
-def check_keywords(keywords: type, fields: Mapping[str, object]) -> dict[str, object]:
-    """Return copies of `fields` that satisfy the TypedDict `keywords`, as a constructor would."""
-    return _adapter(keywords).validate_python(fields, by_name=True, by_alias=False, extra="forbid")
+def check_keywords(
+    keywords: type, fields: Mapping[str, object], model: type[Model] = ConfirmedUsageEvent
+) -> dict[str, object]:
+    """Return copies of `fields` that satisfy the TypedDict `keywords`, as `model` would."""
+    validate, present = _adapter(keywords).validate_python, model.__layout__.with_present_names
+    checked = validate(present(fields), by_name=True, by_alias=False, extra="forbid")
+    return with_first_names(model, checked)
 
 
 def is_acceptable(keywords: type, name: str, value: object) -> bool:

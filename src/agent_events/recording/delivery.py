@@ -78,6 +78,6 @@ def _log_lost_event(error: Exception, event: Event) -> None:
     lost = (
         event.model_dump_json()
         if isinstance(event, AnyUsageEvent)
-        else repr(vars(event).get("event_id"))
+        else repr(getattr(event, "event_id", None))
     )
     logger.error("The sink failed, and this event was not delivered: %s", lost, exc_info=error)

@@ -5,13 +5,14 @@ from datetime import datetime
 from typing import Any, Self, TypeAlias, TypeVar
 
 from agent_events.exact import JsonObject
-from agent_events.models import AgentEvent, EventType, PromptInfo, UsageEvent
+from agent_events.models import AgentEvent, ConfirmedUsageEvent, EventType, PromptInfo, UsageEvent
 from agent_events.providers import Reading
 from agent_events.recording import clock
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.block import Block
 from agent_events.recording.context import innermost_span_id, open_spans
 from agent_events.recording.flushing import unfinished
+from agent_events.recording.renames import with_first_names
 from agent_events.recording.stack import Layer
 from agent_events.recording.usage import Call, ModelRecorder, model_id_of
 
@@ -210,7 +211,7 @@ class LlmSpan(Span):
     def _outcome(self) -> dict[str, object]:
         source: Mapping[str, object]
         if self.usage_event:
-            source = vars(self.usage_event)
+            source = with_first_names(ConfirmedUsageEvent, vars(self.usage_event))
         else:
             source = {**self._reading.ids(), **(self._reading.counts or {})}
         model_id = source.get("upstream_model_id")

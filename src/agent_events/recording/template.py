@@ -46,7 +46,7 @@ class EventTemplate(Generic[_Event]):
         layout = self._model.__layout__
         shared = {**layout.defaults, **self._shared}
         given = {*shared, *names}
-        optional = layout.omitted_when_none | layout.written_when_given
+        optional = layout.omitted_when_none | layout.written_when_given.keys()
         if not _fields_stand_alone(self._model) or given | optional != set(layout.wire_names):
             return None
         if not self._values:

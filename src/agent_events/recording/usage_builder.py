@@ -16,10 +16,12 @@ from agent_events.recording.checks import is_acceptable
 from agent_events.recording.context import context_fields, innermost_span_id
 from agent_events.recording.delivery import UNATTRIBUTED, Delivery, logger
 from agent_events.recording.ids import as_text, event_id_prefix
+from agent_events.recording.renames import with_first_names
 from agent_events.recording.template import EventTemplate
 
 _Event = TypeVar("_Event", bound=Model)
 _Fields = dict[str, object]
+_HAS_RENAMES = bool(ConfirmedUsageEvent.__layout__.renamed)
 
 
 class UsageBuilder:
@@ -43,6 +45,8 @@ class UsageBuilder:
 
     def build(self, template: EventTemplate[_Event], fields: _Fields) -> _Event:
         """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
+        if _HAS_RENAMES:
+            fields = with_first_names(ConfirmedUsageEvent, fields)
         if "model_call_id" not in fields:
             fields["model_call_id"] = clock.new_id()
         if "event_id" not in fields:
@@ -98,6 +102,8 @@ class PendingUsage:
     ) -> None:
         self.reading, self._operation = Reading(), operation
         self.builder, self._context = builder, builder.context()
+        if _HAS_RENAMES:
+            own = with_first_names(ConfirmedUsageEvent, own)
         self.own = {"started_at": clock.now(), **own}
         if "model_call_id" not in own:
             self.own["model_call_id"] = clock.new_id()

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Literal, overload
+from typing import Any, Literal, TypeVar, overload
 
 import orjson
 from pydantic import ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
+from typing_extensions import TypeForm
 
-from agent_events.errors import invalid
-from agent_events.exact import ClosedModel, JsonValue
+from agent_events.codec.kinds import of_kind, validate
+from agent_events.codec.own_models import dump_own, load_as
+from agent_events.codec.text import decoded
+from agent_events.exact import ClosedModel, JsonValue, Model
 from agent_events.exact.base import wire_items, wire_tree
-from agent_events.kinds import of_kind, validate
 from agent_events.models import AgentEvent
 from agent_events.models.events import (
     USAGE_UNION,
@@ -22,7 +24,9 @@ from agent_events.models.events import (
     Kind,
 )
 
-_AGENT_KEY = f'"{AgentEvent.__layout__.wire_names["event_type"]}"'
+_Own = TypeVar("_Own")
+
+_AGENT_KEY = next(f'"{key}"' for v in VERSIONS if v.model is AgentEvent for key in v.mark)
 _FIRST_KEY = slice(13)  # far enough to see an underscore in it, and not one in its value
 _UNDERSCORE = ord("_")
 # A usage event this long is nearly always a flood of faults, which `validate` cuts short.
@@ -39,8 +43,8 @@ _VERBATIM = frozenset(
 )
 
 
-def dumps(event: Event) -> bytes:
-    """Return an event as one line of UTF-8 JSON, without a newline."""
+def dumps(event: Model) -> bytes:
+    """Return an event, or any generated model, as one line of UTF-8 JSON without a newline."""
     try:
         if type(event) in _VERBATIM:
             return orjson.dumps(event.__dict__, wire_items, orjson.OPT_UTC_Z)
@@ -48,7 +52,9 @@ def dumps(event: Event) -> bytes:
             return orjson.dumps(wire_items(event), wire_items, orjson.OPT_UTC_Z)
     except TypeError:  # orjson stops at 64-bit integers, and a subclass needs checking
         return _checked_dump(event)
-    raise TypeError(f"expected a usage or agent event, not {type(event).__name__}")
+    if isinstance(event, Model):
+        return dump_own(event)
+    raise TypeError(f"expected an event or a generated model, not {type(event).__name__}")
 
 
 @overload
@@ -57,8 +63,17 @@ def loads(data: bytes | str, *, kind: Literal["usage"]) -> AnyUsageEvent: ...
 def loads(data: bytes | str, *, kind: Literal["agent"]) -> AnyAgentEvent: ...
 @overload
 def loads(data: bytes | str, *, kind: Kind | None = None) -> Event: ...
-def loads(data: bytes | str, *, kind: Kind | None = None) -> Event:
-    """Read one event from JSON, or raise `InvalidEventError`, also if it is not of `kind`."""
+@overload
+def loads(data: bytes | str, *, model: TypeForm[_Own]) -> _Own: ...
+def loads(data: bytes | str, *, kind: Kind | None = None, model: object = None) -> Any:
+    """Read one event from JSON, or raise `InvalidEventError`, also if it is not of `kind`.
+
+    `model` is a type that was generated from your own schema, to read the JSON as that instead.
+    """
+    if model is not None:
+        if kind is not None:
+            raise TypeError("give kind or model, not both")
+        return load_as(model, data)
     # Guessing the kind saves decoding twice: only usage events have keys in snake_case. Each
     # model refuses the others' events, so after a wrong guess the decoded keys decide.
     is_usage = "_" in data[_FIRST_KEY] if isinstance(data, str) else _UNDERSCORE in data[_FIRST_KEY]
@@ -69,7 +84,7 @@ def loads(data: bytes | str, *, kind: Kind | None = None) -> Event:
         except ValidationError:
             event = None
     if event is None:
-        event = validate(_decode(data))
+        event = validate(decoded(data))
     return event if kind is None else of_kind(event, kind)
 
 
@@ -85,7 +100,7 @@ def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event:
     return event if kind is None else of_kind(event, kind)
 
 
-def to_dict(event: Event) -> dict[str, JsonValue]:
+def to_dict(event: Model) -> dict[str, JsonValue]:
     """Return an event as decoded JSON, in new plain containers."""
     return event.model_dump(mode="json")
 
@@ -100,21 +115,8 @@ def _has_agent_key(data: bytes | str) -> bool:
     return _AGENT_KEY in data if isinstance(data, str) else _AGENT_KEY.encode() in data
 
 
-def _checked_dump(event: Event) -> bytes:
+def _checked_dump(event: Model) -> bytes:
     """Never hand out what could not be read back."""
     written = to_json(wire_tree(event))
     loads(written)
     return written
-
-
-def _decode(data: bytes | str) -> object:
-    try:
-        text = data if isinstance(data, str) else str(data, "utf-8")
-        return from_json(text.encode())
-    except UnicodeError as error:
-        raise invalid(f"not valid UTF-8: {error}") from None
-    except ValueError as error:
-        if "recursion limit" in str(error):
-            raise invalid("nested more than 200 levels deep") from None
-        cause = "it starts with a byte order mark" if text.startswith("\ufeff") else error
-        raise invalid(f"not valid JSON: {cause}".replace(" line 1 column ", " column ")) from None

@@ -1,0 +1,82 @@
+"""Refuses a version that drops a key which the SDK's own code uses.
+
+The keys are found by reading that code. A name counts as used if a file mentions it, together with
+the kind of event or the object that it belongs to. So the search errs toward refusing.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic.alias_generators import to_camel
+
+from ..load.graph import RENAMED_FROM
+from ..refusal import RefusalError
+from ..words import snake_case
+from .sources import Source
+
+_NOT_ABOUT_EVENTS = ("models", "exact", "codegen", "providers")
+
+
+class Mentions(NamedTuple):
+    """The names in one hand-written file."""
+
+    file: str
+    read: set[str]
+    """As attributes, which any version of an event in a log must have."""
+    written: set[str]
+    """As keywords or texts, which only the current version must take."""
+    words: set[str]
+
+
+def mentions_in(package: Path) -> list[Mentions]:
+    found = []
+    for file in sorted(package.rglob("*.py")):
+        if (name := file.relative_to(package)).parts[0] not in _NOT_ABOUT_EVENTS:
+            code = file.read_text("utf-8")
+            nodes = [*ast.walk(ast.parse(code))]
+            read = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+            written = {node.arg or "" for node in nodes if isinstance(node, ast.keyword)}
+            written |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+            found.append(Mentions(name.as_posix(), read, written, {*re.findall(r"\w+", code)}))
+    return found
+
+
+def refuse_dropped_keys(
+    source: Source, code: str, earlier_code: Iterable[str], mentions: list[Mentions]
+) -> None:
+    """`earlier_code` has the models of the versions before, and of this one before the edit."""
+    kept = {(owner, name) for owner, name, _ in _members(code, source.root)}
+    owners = {owner for owner, _ in kept}
+    for owner, name, key in (m for old in earlier_code for m in _members(old, source.root)):
+        if (owner, name) in kept or owner not in owners:
+            continue
+        for each in mentions:
+            is_used = name in each.read or (source.is_current and name in each.written)
+            if key and is_used and _is_about(each, owner, source):
+                hint = (
+                    f"{each.file} uses this key of {owner}, so it cannot be dropped. To rename it, "
+                    f'add a new version whose new property has `"{RENAMED_FROM}": "{key}"`'
+                )
+                raise RefusalError(source.loaded.root.location.at("properties", key), hint)
+
+
+def _is_about(mentions: Mentions, owner: str, source: Source) -> bool:
+    if owner != source.root:
+        return owner in mentions.words or snake_case(owner) in mentions.words
+    return any(source.kind in word.lower() for word in mentions.words)
+
+
+def _members(code: str, root: str) -> Iterator[tuple[str, str, str | None]]:
+    """The class, name and key of each field. A field's earlier name has no key."""
+    for model in (node for node in ast.parse(code).body if isinstance(node, ast.ClassDef)):
+        owner = root if model.name.removesuffix("Base").endswith(root) else model.name
+        is_camel_case = any(ast.unparse(each.value) == "to_camel" for each in model.keywords)
+        for member in model.body:
+            match member:
+                case ast.AnnAssign(target=ast.Name(id=name)):
+                    yield owner, name, to_camel(name) if is_camel_case else name
+                case ast.FunctionDef(name=name):
+                    yield owner, name, None
