@@ -27,7 +27,7 @@ HAND_WRITTEN = {
     *("AnyUsageEvent", "AnyAgentEvent"),
     *("JsonlSink", "read_events", "Sink"),
     *("UsageRecorder", "ModelRecorder", "Call", "usage_context", "UsageFields"),
-    *("keep_context", "flush"),
+    *("keep_context", "flush", "upgrade"),
     *("AgentRecorder", "TaskSpan", "ToolSpan", "LlmSpan"),
 }
 RELEASED_MODELS = {
@@ -47,10 +47,11 @@ WholeNumber Defaulted from_json NoneOf Recursive
 RELEASED_PATHS = "containers.FrozenMap events.Event usage.UsageStatus agent.AgentEvent"
 PARAMETERS = {
     "dumps": "event",
-    "loads": "data *kind",
+    "loads": "data *kind *model",
+    "upgrade": "event",
     "parse": "mapping *kind",
     "to_dict": "event",
-    "read_events": "path *on_invalid *kind",
+    "read_events": "path *on_invalid *kind *upgrade *model",
     "JsonlSink": "target *fsync",
     "JsonlSink.has_written": "self event",
     "JsonlSink.close": "self",

@@ -95,15 +95,12 @@ def answer(writer: Schema, reader: Schema) -> Answer:
 
 
 def _pairs(old: Loaded, new: Loaded) -> dict[str | None, _Pair]:
-    """The roots, and the definitions by name. Those that a root uses are compared through it."""
+    """A root decides what a log may hold. A file without one is compared by its definitions."""
     roots = [root for root in (old.root, new.root) if not root.is_anything]
     pairs: dict[str | None, _Pair] = {None: (old.root, new.root)} if roots else {}
-    used = {node.location for node in _reachable(roots)}
-    for name in old.definitions | new.definitions:
-        pair = old.definitions.get(name), new.definitions.get(name)
-        is_new_beside_a_root = bool(roots) and pair[0] is None
-        if not (is_new_beside_a_root or any(node and node.location in used for node in pair)):
-            pairs[name] = pair
+    if old.has_only_definitions or new.has_only_definitions:
+        for name in old.definitions | new.definitions:
+            pairs[name] = old.definitions.get(name), new.definitions.get(name)
     return pairs
 
 

@@ -1,6 +1,8 @@
 """Writes the modules of `models` that gather and pass on names."""
 
+import ast
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from ..definitions import Class
 from ..pipeline import Compiled
@@ -30,18 +32,25 @@ def public_names(compiled: Compiled, root: str, released: Iterable[str]) -> list
     return list(dict.fromkeys([root, *pinned, *names]))
 
 
-def owners(names_by_source: Mapping[Source, list[str]]) -> dict[str, str]:
-    """The module of each exported name. A name that two kinds share needs a recorded owner."""
-    owner_of: dict[str, Source] = {}
+def owners(names_by_source: Mapping[Source, list[str]], exports: Path) -> dict[str, str]:
+    """The module of each exported name. Of two kinds with one name, the first has it by default.
+
+    The present file of `exports` never changes the result. It only shows whether a name would
+    pass to another kind's class, which must be recorded in `SHARED_NAMES`.
+    """
+    tree = ast.parse(exports.read_bytes() if exports.exists() else "")
+    imports = (node for node in tree.body if isinstance(node, ast.ImportFrom))
+    exported_now = {(node.module, alias.name) for node in imports for alias in node.names}
+    module_of: dict[str, str] = {}
     for source, names in names_by_source.items():
+        module = f"{MODELS}.{source.module}"
         for name in names:
-            first = owner_of.setdefault(name, source)
-            if first is not source and name not in SHARED_NAMES:
+            if name not in module_of or SHARED_NAMES.get(name) == source.kind:
+                module_of[name] = module
+            elif name not in SHARED_NAMES and (module, name) in exported_now:
                 hint = (
-                    f"{first.file.name} has a class {name} too. Give one of them another title, or "
-                    "say in SHARED_NAMES, in codegen/sdk/settings.py, which kind exports that name"
+                    f"{module_of[name]} would take the exported name {name} from this schema. To keep "
+                    f'it, add "{name}": "{source.kind}" to SHARED_NAMES in codegen/sdk/settings.py'
                 )
                 raise RefusalError(source.loaded.root.location, hint)
-            if SHARED_NAMES.get(name) == source.kind:
-                owner_of[name] = source
-    return {name: f"{MODELS}.{source.module}" for name, source in owner_of.items()}
+    return module_of

@@ -55,7 +55,7 @@ def generate(schemas: Path, package: Path, warnings: Warnings) -> tuple[dict[str
             files[name] = _file(f"{summary} `{source.root}`.", f"schemas/{source.file.name}", code)
         has_rules |= compiled.code.has_rules
 
-    owners = exports.owners(public)
+    owners = exports.owners(public, package / "models" / "__init__.py")
     files["__init__.py"] = _file("The public models.", "schemas/", exports.passing_on(owners))
     files["events.py"] = _file(
         "The kinds of event, taken together.", "schemas/", kinds.table(sources)

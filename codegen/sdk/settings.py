@@ -14,7 +14,7 @@ MOVED = {"containers": {"agent_events.exact.containers": "FrozenMap"}}
 """Modules of `models` that the first release's pickles name, and where their names now are."""
 
 SHARED_NAMES: dict[str, str] = {}
-"""The kind whose class is exported, for a name that two kinds have and neither has pinned."""
+"""The kind whose class is exported, for a name that two kinds have. Otherwise it is the first."""
 
 
 @dataclass(frozen=True)

@@ -18,18 +18,20 @@ DRAFT_2019 = "https://json-schema.org/draft/2019-09/schema"
 
 
 class Generated:
-    def __init__(self, folder, schema):
+    def __init__(self, folder, schema, *, root="Root", **options):
         file, name = folder / "root.schema.json", f"generated_{uuid.uuid4().hex}"
-        file.write_text(json.dumps(schema))
+        if isinstance(schema, str):
+            file = file.with_suffix(".yaml")
+        file.write_text(schema if isinstance(schema, str) else json.dumps(schema), "utf-8")
         warnings = Warnings()
-        self.package = generate_package(file, "Root", warnings)
+        self.package = generate_package(file, root, warnings, **options)
         self.warnings, self.folder = warnings.messages, folder / name
         self.source = self.package.files["models.py"]
         self.package.write(self.folder)
         spec = importlib.util.spec_from_file_location(name, self.folder / "__init__.py")
         self.module = sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(self.module)
-        self.root = TypeAdapter(self.module.Root)
+        self.root = root and TypeAdapter(self.module.Root)
 
     def accepts(self, document, root=None):
         """The verdict, which must be the same from text and from objects, and lose nothing."""

@@ -158,6 +158,12 @@ class Schemas:
 
         if self.age and self.random.random() < 0.5:
             branches = {word: self.object(depth, is_in_place) for word in ("then", "else")}
-            return when("a", "b", "ab") | {"if": when("a")} | branches
+            open_tag = {"properties": {"kind": {"type": "string"}}, "required": ["kind"]}
+            tag = self.random.choice([when("a", "b", "ab"), open_tag])
+            return tag | {"if": when("a")} | branches
         variants = [{"allOf": [when(value), self.object(depth, is_in_place)]} for value in "ab"]
-        return {self.random.choice(["oneOf", "anyOf"]): variants}
+        if self.random.random() < 0.3:  # each variant contains the definition that is being written
+            itself = {"$ref": f"#/definitions/{self.names[: len(self.definitions) + 1][-1]}"}
+            variants = [each | {"properties": {"a": itself}} for each in variants]
+        catch_all = self.random.choice([[], [], [{}], [{"type": "object"}]])
+        return {self.random.choice(["oneOf", "anyOf"]): variants + catch_all}

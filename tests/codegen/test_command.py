@@ -136,7 +136,12 @@ def test_other_files_are_found_by_path_and_by_id(generate):
         ({"then": {}}, "it needs `if`"),
         ({"nullable": True}, 'add "null" to `type`'),
         (record(a=TEXT | {"enum": [1]}), "#/properties/a: no value can satisfy"),
-        ({"x-minLenght": 1, "enumNames": [], "deprecated": True, "markdownDescription": ""}, None),
+        (
+            TEXT
+            | {"x-minLenght": 1, "enumNames": [], "deprecated": True, "markdownDescription": ""},
+            None,
+        ),
+        ({"name": "a-package", "version": "1.0.0"}, "nothing here constrains anything"),
     ],
 )
 def test_what_is_likely_a_mistake_gets_a_warning(generate, schema, warning):

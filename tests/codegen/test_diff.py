@@ -12,6 +12,7 @@ from codegen.diff.report import compare
 from codegen.refusal import Warnings
 from tests.codegen.edits import TEXT, WHOLE, record, when
 from tests.codegen.generated import DRAFT_4
+from tests.codegen.outside import outside_validator
 from tests.codegen.random_schemas import DRAFTS, Schemas, document
 from tests.samples import schema
 from tests.strategies import changed
@@ -83,8 +84,8 @@ def test_people_get_each_change_with_its_pointer_also_in_other_files(tmp_path, c
     assert main(["diff", str(tmp_path / "old/root.json"), str(tmp_path / "new/root.json")]) == 1
     lines = capsys.readouterr().out.splitlines()
     assert lines[:3] == [
-        '#/properties/a~1b: added {"type": "string"}',
         'zone.json#/enum: removed "a"',
+        '#/properties/a~1b: added {"type": "string"}',
         'zone.json#/enum: added "\\x9b"',
     ]
     assert lines[-1].startswith("Make it a new version")
@@ -118,7 +119,7 @@ def verdicts_on_random_edits(folder, seed):
         new["definitions"]["case2"] |= patch
     report = compare(*save(folder, old, new), Warnings())
     for answer, writer, reader in ((report.old_logs, old, new), (report.old_readers, new, old)):
-        writes, reads = accepts(writer), accepts(reader)
+        writes, reads = outside_validator(writer).is_valid, outside_validator(reader).is_valid
         if answer.verdict == "breaks":
             assert (writes(answer.witness), reads(answer.witness)) == (True, False)
         elif answer.verdict == "safe":
@@ -126,6 +127,54 @@ def verdicts_on_random_edits(folder, seed):
         yield answer.verdict
 
 
+@pytest.mark.usefixtures("ecma_patterns")
 def test_no_verdict_on_random_edits_is_wrong(tmp_path):
     tally = Counter(v for seed in range(30) for v in verdicts_on_random_edits(tmp_path, seed))
     assert min(tally["safe"], tally["breaks"]) > 5 * tally["unsure"]
+
+
+def run_diff(folder, capsys, old, new, *options):
+    files = [folder / "before.json", folder / "after.json"]
+    for file, content in zip(files, (old, new), strict=True):
+        file.write_text(json.dumps(content))
+    status = main(["diff", *map(str, files), "--format", "json", *options])
+    printed = capsys.readouterr()
+    return status, json.loads(printed.out) if printed.out else printed.err
+
+
+def test_definitions_are_compared_by_name_and_the_worst_decides(tmp_path, capsys):
+    old = {"Same": TEXT, "Wider": record("a", a=TEXT), "Narrower": WHOLE, "Gone": TEXT}
+    new = {"Same": TEXT, "Wider": record(a=TEXT), "Narrower": WHOLE | {"minimum": 0}}
+    status, report = run_diff(tmp_path, capsys, {"$defs": old}, {"$defs": new})
+    assert status == 1
+    broken = [
+        (each["definition"], each["is_missing"]) for each in report["old_logs"]["definitions"]
+    ]
+    assert broken == [("Narrower", False), ("Gone", True)]
+    assert report["old_logs"]["witness"] < 0
+    assert report["old_readers"]["definition"] == "Wider"
+    assert [(change["pointer"], change["may_break"]) for change in report["changes"]] == [
+        ("#/$defs/Narrower/minimum", True),
+        ("#/$defs/Gone", True),
+        ("#/$defs/Wider/required", False),
+    ]
+
+
+def test_it_never_calls_nothing_safe(tmp_path, capsys):
+    status, said = run_diff(tmp_path, capsys, {"version": "1"}, {"version": "2"})
+    assert status == 2
+    assert "nothing to compare" in said
+
+
+def test_descriptions_are_listed_only_on_request(tmp_path, capsys):
+    old = record(description=TEXT) | {"description": "Old."}
+    new = record(description=WHOLE) | {"description": "New."}
+    for options, extra in (((), []), (("--descriptions",), ["#/description"])):
+        changes = run_diff(tmp_path, capsys, old, new, *options)[1]["changes"]
+        assert [each["pointer"] for each in changes] == ["#/properties/description/type", *extra]
+
+
+def test_a_marked_rename_is_one_change(tmp_path, capsys):
+    new = record(b=TEXT | {"x-renamed-from": "a"})
+    [change] = run_diff(tmp_path, capsys, record(a=TEXT), new)[1]["changes"]
+    assert (change["pointer"], change["change"]) == ("#/properties/b", 'renamed from "a"')

@@ -147,9 +147,9 @@ def without_observed_at():
         ("note-event", record("note"), "cannot be told from those of agent-event.schema.json"),
         ("usage-event-v3", schema("usage"), "a constant of its own, such as `schema_version`"),
         ("usage-event", schema("usage"), "is version 1 of usage events already"),
-        ("usage-event-v2", without_observed_at(), "#/properties/observed_at: the SDK reads this"),
+        ("usage-event-v2", without_observed_at(), '"x-renamed-from": "observed_at"'),
         ("list-event", {"type": "array"}, 'must have `"type": "object"`'),
-        ("rules-event", CLOSED | record("a", a=TEXT), "cannot name a module"),
+        ("events-event", CLOSED | record("a", a=TEXT), "cannot name a module"),
     ],
 )
 def test_a_file_that_cannot_be_a_kind_is_refused_by_name(tmp_path, name, content, hint):

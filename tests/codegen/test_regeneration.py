@@ -139,6 +139,9 @@ def test_an_edit_to_one_schema_renames_nothing_of_the_other(tmp_path):
     copy = Copy(tmp_path, agent=with_retry("agent"))
     assert copy.python("-m", "codegen").returncode == 0
     (tmp_path / "schemas" / SCHEMA_FILES["usage"]).write_text(json.dumps(with_retry("usage")))
+    assert 'add "Retry": "agent" to SHARED_NAMES' in copy.python("-m", "codegen").stderr
+    settings = tmp_path / "codegen/sdk/settings.py"
+    settings.write_text(settings.read_text() + 'SHARED_NAMES["Retry"] = "agent"\n')
     assert copy.python("-m", "codegen").returncode == 0
     program = (
         "import agent_events as a; a.Retry(agent_count=1); a.models.usage.Retry(usage_count=1)"

@@ -37,7 +37,7 @@ def test_a_pattern_keeps_its_ecma_meaning_in_both_engines(pattern, matches, miss
     engines = [validator.for_pattern(respelt).is_valid]
     if linear := patterns.for_pydantic(respelt):
         engines.append(SchemaValidator(core_schema.str_schema(pattern=linear)).isinstance_python)
-    assert len(engines) == (1 if pattern.endswith((r"\b", r"\1$")) else 2)
+    assert len(engines) == (1 if pattern.endswith(r"\1$") else 2)
     for is_match in engines:
         assert is_match(matches)
         assert not is_match(misses)

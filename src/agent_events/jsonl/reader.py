@@ -47,6 +47,10 @@ def read_events(
 ) -> Iterator[Event]: ...
 @overload
 def read_events(
+    path: _Source, *, model: type[_Own], on_invalid: _OnInvalid = None
+) -> Iterator[_Own]: ...
+@overload
+def read_events(
     path: _Source, *, model: TypeForm[_Own], on_invalid: _OnInvalid = None
 ) -> Iterator[_Own]: ...
 def read_events(

@@ -1,0 +1,112 @@
+"""The generator reads YAML, OpenAPI, pointers and files of definitions."""
+
+import json
+
+import pytest
+from pydantic import TypeAdapter
+
+from codegen.drafts import Draft
+from codegen.package import generate_package
+from codegen.refusal import RefusalError, Warnings
+from tests.codegen.edits import TEXT, WHOLE, record
+from tests.codegen.generated import Generated
+
+API = """
+openapi: {version}
+info: {{title: Parcels, version: "1"}}
+paths: {{}}
+components:
+  schemas:
+    Depot:
+      type: object
+      required: [code]
+      properties:
+        code: {{type: string, enum: [NO, on, 2026-05-17]}}
+    Parcel:
+      type: object
+      required: [grams]
+      properties:
+        grams: {{type: integer, format: int32, {above_zero}}}
+        depot: {{nullable: true, allOf: [{{$ref: "#/components/schemas/Depot"}}]}}
+        200: {{type: boolean}}
+"""
+ABOVE_ZERO = {"3.0.3": "minimum: 0, exclusiveMinimum: true", "3.1.0": "exclusiveMinimum: 0"}
+
+
+@pytest.mark.parametrize("version", ABOVE_ZERO)
+def test_openapi_in_yaml(tmp_path, version):
+    text = API.format(version=version, above_zero=ABOVE_ZERO[version])
+    generated = Generated(tmp_path, text, root=None)
+    parcel = TypeAdapter(generated.module.Parcel)
+    assert not generated.warnings
+    for depot in (None, {"code": "NO"}, {"code": "on"}, {"code": "2026-05-17"}):
+        assert generated.accepts({"grams": 1, "depot": depot, "200": True}, parcel)
+    for wrong in ({"grams": 0}, {"grams": None}, {"depot": {"code": False}}, {"200": 1}):
+        assert not generated.accepts({"grams": 1} | wrong, parcel)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a: &a {type: string}\nproperties: {b: {<<: *a}}", "<<"),
+        ("type: string\ntype: integer", "duplicate key, at line 2"),
+        (
+            "x0: &a0 [1, 1]\n"
+            + "".join(f"x{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "1,000,000",
+        ),
+    ],
+    ids=["a merge", "a repeated key", "aliases that multiply"],
+)
+def test_yaml_that_is_refused_by_name(tmp_path, text, cause):
+    with pytest.raises(RefusalError) as refusal:
+        Generated(tmp_path, text)
+    assert cause in str(refusal.value).partition("root.schema.yaml")[2]
+
+
+def test_a_pointer_ignores_faults_elsewhere_and_a_whole_file_reports_them_all(tmp_path):
+    definitions = {
+        "Good": record("part", part={"$ref": "#/$defs/Part"}),
+        "Part": record(size=WHOLE),
+        "Dangling": {"$ref": "#/$defs/Gone"},
+        "Mistyped": {"minLength": "1"},
+    }
+    (file := tmp_path / "all.json").write_text(json.dumps({"$defs": definitions}))
+    code = generate_package(f"{file}#/$defs/Good", None, Warnings()).files["models.py"]
+    assert "class Good(" in code
+    assert "class Part(" in code
+    with pytest.raises(RefusalError) as refusal:
+        generate_package(file, None, Warnings())
+    assert len(refusal.value.messages) == 2
+    assert all(f"#/$defs/{name}/" in str(refusal.value) for name in ("Dangling", "Mistyped"))
+
+
+def test_definitions_keep_their_names_and_get_no_made_up_root(tmp_path):
+    names = ["Root", "Model", "HTTPError", "Заказ", "注文"]
+    definitions = {name: record(**{f"key{n}": TEXT}) for n, name in enumerate(names)}
+    module = Generated(tmp_path, {"$defs": definitions}, root=None).module
+    for n, name in enumerate(names):
+        assert getattr(module, name).__name__ == name
+        assert list(getattr(module, name).model_fields) == [f"key{n}"]
+
+
+def test_a_class_keeps_the_name_that_an_earlier_release_gave_it(tmp_path):
+    module = Generated(tmp_path, {"$defs": {"HTTPError": record(a=TEXT)}}, root=None).module
+    assert module.HttpError is module.HTTPError
+
+
+def test_the_draft_of_a_file_that_names_none(tmp_path):
+    generated = Generated(tmp_path, {"minimum": 1, "exclusiveMinimum": True}, draft=Draft(4))
+    assert [generated.accepts(number) for number in (1, 2)] == [False, True]
+
+
+def test_a_name_for_a_class_that_has_none(tmp_path):
+    names = {"#/properties/meta": "Envelope"}
+    module = Generated(tmp_path, record(meta=record(a=TEXT)), names=names).module
+    assert type(module.Root.model_validate({"meta": {}}).meta) is module.Envelope
+
+
+def test_warnings_of_one_kind_are_grouped(tmp_path):
+    schema = record(**dict.fromkeys("abcde", TEXT | {"minLenght": 1}))
+    [warning] = Generated(tmp_path, schema).warnings
+    assert "and 2 more" in warning
