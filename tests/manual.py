@@ -6,12 +6,24 @@ from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 from tests.samples import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
-SCHEMA_PAGE = PROJECT / "docs" / "guides" / "schemas.md"
+_EDITS_A_SCHEMA = re.compile(
+    r"^#+ Chang(?:e|ing) a schema\n.*?(?=^## Let |\Z)", re.MULTILINE | re.DOTALL
+)
 
 
 def blocks(page):
-    """The language and text of each fenced block."""
-    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    """The language and text of each fenced block that runs in an empty folder."""
+    return _blocks_in(_EDITS_A_SCHEMA.sub("", page.read_text("utf-8")))
+
+
+def schema_blocks(page):
+    """The blocks that edit the project's own schemas, and so run in a copy of the project."""
+    return _blocks_in("".join(_EDITS_A_SCHEMA.findall(page.read_text("utf-8"))))
+
+
+def _blocks_in(text):
+    found = re.findall(r"^```(\w*)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+    return [(language, code) for language, code in found if language != "mermaid"]
 
 
 def commands(console):

@@ -85,8 +85,8 @@ def test_people_get_each_change_with_its_pointer_also_in_other_files(tmp_path, c
     lines = capsys.readouterr().out.splitlines()
     assert lines[:3] == [
         'zone.json#/enum: removed "a"',
-        '#/properties/a~1b: added {"type": "string"}',
         'zone.json#/enum: added "\\x9b"',
+        '#/properties/a~1b: added {"type": "string"}',
     ]
     assert lines[-1].startswith("Make it a new version")
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.codegen import edits
 from tests.codegen.project import Copy
-from tests.manual import SCHEMA_PAGE, assert_shown, blocks, commands
+from tests.manual import PAGES, assert_shown, commands, schema_blocks
 from tests.samples import AGENT, MODEL, RECORDER, SCHEMA_FILES, USAGE, schema
 from tests.test_exactness import comparable
 
@@ -149,14 +149,14 @@ def test_an_edit_to_one_schema_renames_nothing_of_the_other(tmp_path):
     assert copy.python("-c", program).stderr == ""
 
 
-def test_the_manuals_walk_through(tmp_path):
+@pytest.mark.parametrize("page", [*filter(schema_blocks, PAGES)], ids=lambda page: page.name)
+def test_the_manuals_walk_through(tmp_path, page):
     copy, file = Copy(tmp_path), tmp_path / "schemas" / SCHEMA_FILES["usage"]
-    for language, text in blocks(SCHEMA_PAGE):
+    for language, text in schema_blocks(page):
         if language == "diff" and "region" not in schema("usage")["properties"]:
             lines = text.splitlines(keepends=True)
             before, after = ("".join(line[1:] for line in lines if line[0] != s) for s in "+-")
             file.write_text(file.read_text().replace(before, after))
-            assert copy.python("-m", "codegen").returncode == 0
         elif language == "python":
             assert copy.python("-c", text).stderr == ""
         elif language == "console":

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from confluent_kafka import Producer
 
-from tests.manual import PAGES, SCHEMA_PAGE, assert_shown, blocks, commands
+from tests.manual import PAGES, assert_shown, blocks, commands
 from tests.samples import PROJECT
 
 
@@ -43,9 +43,7 @@ def readers_machine(server, tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("readers_machine")
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page) and page != SCHEMA_PAGE], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
 def test_the_examples_run(page, capsys, caplog):
     names = {"__name__": "__main__"}
     for language, text in blocks(page):
