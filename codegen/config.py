@@ -14,6 +14,7 @@ MAX_TYPES = 5000
 """Classes and aliases in one module."""
 
 ANY_ITEM = "*"
+LINE_LENGTH = 88  # ruff's and black's own
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from datamodel_code_generator import PythonVersion
 from datamodel_code_generator.format import apply_builtin_formatter
 
 from . import output
-from .config import Options
+from .config import LINE_LENGTH, Options
 from .demands.cases import Cases
 from .drafts import Draft
 from .emit import source as spelling
@@ -22,7 +22,6 @@ from .trial import try_out
 from .words import is_name_like, pascal_case, type_name
 
 _COMMAND = "agent-events generate"
-_LINE_LENGTH = 88  # ruff's and black's own
 _FILES = ("__init__.py", "models.py", "definitions.py")
 
 
@@ -131,7 +130,7 @@ def _files(compiled: Compiled, root: str, origin: str) -> dict[str, str]:
     }
     if definitions := compiled.code.rule_definitions:
         summary = f"The schemas that the rules of {subject} refer to."
-        parts["definitions.py"] = (summary, _formatted(definitions))
+        parts["definitions.py"] = (summary, definitions)
     return {
         name: f"{output.header(summary, origin, _COMMAND)}\n{code}"
         for name, (summary, code) in parts.items()
@@ -140,19 +139,19 @@ def _files(compiled: Compiled, root: str, origin: str) -> dict[str, str]:
 
 def _exports(compiled: Compiled) -> str:
     names, second_names = compiled.names.types.values(), compiled.names.second_names
-    lines = [import_line(".models", names, _LINE_LENGTH), ""]
+    lines = [import_line(".models", names, LINE_LENGTH), ""]
     if second_names:
         lines += ["# Other names for some of the types above."]
         lines += [*(f"{name} = {first}" for name, first in sorted(second_names.items())), ""]
     exported = in_order_of_export([*names, *second_names])
-    return "\n".join([*lines, _formatted(f"__all__ = {spelling.literal(exported)}")])
+    return "\n".join([*lines, spelling.assignment("__all__", exported, LINE_LENGTH)])
 
 
 def _formatted(code: str) -> str:
     formatted = apply_builtin_formatter(
         code,
-        line_length=_LINE_LENGTH,
+        line_length=LINE_LENGTH,
         string_normalization=True,
         python_version=PythonVersion.PY_311,
     )
-    return with_only_used_imports(formatted, _LINE_LENGTH)
+    return with_only_used_imports(formatted, LINE_LENGTH)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..config import Options
+from ..config import LINE_LENGTH, Options
 from ..definitions import (
     Alias,
     Class,
@@ -25,7 +25,7 @@ from .runtime import MODULE_OF
 
 @dataclass(frozen=True)
 class Code:
-    """Without headers, and not yet formatted."""
+    """Without headers. The models are not yet formatted."""
 
     models: str
     rule_definitions: str | None
@@ -68,7 +68,7 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
         is_frozen=options.frozen_throughout,
         has_forward_references=bool(recursive),
     )
-    large = f"DEFINITIONS: dict[str, object] = {source.literal(rules.definitions)}\n"
+    large = source.assignment("DEFINITIONS: dict[str, object]", rules.definitions, LINE_LENGTH)
     root = module.root
     is_class = root is not None and (isinstance(root, Class) or "union" in data[names.types[root]])
     return Code(models, large if rules.definitions else None, rules.is_any_written, is_class)

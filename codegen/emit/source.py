@@ -7,12 +7,34 @@ def literal(value: object) -> str:
     match value:
         case str() if "\\" in value and _fits_raw_string(value):
             return f'r"{value}"'
+        case str() if '"' not in value:
+            return f'"{repr(value)[1:-1]}"'
         case dict():
             members = (f"{literal(key)}: {literal(member)}" for key, member in value.items())
             return f"{{{', '.join(members)}}}"
         case list():
             return f"[{', '.join(map(literal, value))}]"
     return repr(value)
+
+
+def assignment(target: str, value: object, line_length: int) -> str:
+    """A literal laid out as ruff would. The library's formatter takes seconds over a large one."""
+    return "\n".join(_lines(f"{target} = ", value, "", line_length)) + "\n"
+
+
+def _lines(start: str, value: object, end: str, width: int) -> list[str]:
+    line = f"{start}{literal(value)}{end}"
+    if len(line) <= width or not (value and isinstance(value, dict | list)):
+        return [line]
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    starts = [f"{literal(key)}: " if isinstance(value, dict) else "" for key in value]
+    members = value.values() if isinstance(value, dict) else value
+    inner = (
+        f"    {line}"
+        for own_start, member in zip(starts, members, strict=True)
+        for line in _lines(own_start, member, ",", width - 4)
+    )
+    return [start + opening, *inner, closing + end]
 
 
 def call(function: str, *arguments: object, **keywords: object) -> str:

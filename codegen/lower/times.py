@@ -4,6 +4,8 @@ A rule sees a value as it is written back, and a `datetime` may be written other
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TypeAlias
 
 from ..definitions import (
     Array,
@@ -25,6 +27,11 @@ from .scalars import UTC_PATTERN
 
 _READ_TEXT = {"enum", "const", "uniqueItems", "minLength", "maxLength", "pattern"}
 _TIME_FORMATS = (None, "date-time", "date", "time")
+_OTHER_KEYS = ("properties", "patternProperties", "additionalProperties", "unevaluatedProperties")
+_ITEMS = ("items", "prefixItems", "contains", "unevaluatedItems")
+
+_Member: TypeAlias = tuple[str | tuple[str, ...], Type]
+"""A declared key, or else the keywords that may apply to the member; and the member's type."""
 
 
 def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
@@ -39,17 +46,26 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
     reading = leading_to(
         closure((node for node, _ in waiting), _subschemas), _subschemas, _may_read_text
     )
+
+    @cache
+    def leaves_of(type_: Type) -> list[Type]:
+        return [leaf for leaf in alternatives(type_) if leaf in holding]
+
+    @cache
+    def members_of(leaf: Type) -> list[_Member]:
+        return [(key, inner) for key, inner in _members(leaf) if inner in holding]
+
     while waiting:
         node, type_ = waiting.pop()
-        if node not in reading or type_ not in holding:
-            continue
         further = [(member, type_) for member in node.in_place()]
-        for leaf in alternatives(type_):
-            if _compares(node, leaf):
+        for leaf in leaves_of(type_):
+            if _may_read_text(node) and _compares(node, leaf):
                 found |= {t.source: node for t in reachable([leaf]) if isinstance(t, DateTimeType)}
-            further += _members(node, leaf)
-        waiting += [pair for pair in further if pair not in seen]
-        seen.update(further)
+            for key, inner in members_of(leaf):
+                further += ((member, inner) for member in _schemas_for(node, key))
+        fresh = [pair for pair in dict.fromkeys(further) if pair[0] in reading and pair not in seen]
+        waiting += fresh
+        seen.update(fresh)
     return found
 
 
@@ -76,16 +92,20 @@ def _compares(node: Schema, leaf: Type) -> bool:
     )
 
 
-def _members(node: Schema, leaf: Type) -> Iterator[tuple[Schema, Type]]:
-    """Each subschema of the node, with the type of a member that it may apply to."""
-    if isinstance(leaf, Class | Map):
-        unevaluated = [*node.only("unevaluatedProperties").child.values()]
-        for field in leaf.all_fields if isinstance(leaf, Class) else ():
-            yield from ((s, field.type) for s in schemas_of_key(node, field.key) or unevaluated)
-        keywords = ("properties", "patternProperties", "additionalProperties")
-        others = leaf.others if isinstance(leaf, Class) else leaf.value
-        yield from ((member, others) for _, member in node.only(*keywords).edges())
-        yield from ((member, others) for member in unevaluated)
-    elif isinstance(leaf, Array | Tuple):
-        for _, member in node.only("items", "prefixItems", "contains", "unevaluatedItems").edges():
-            yield from ((member, item) for item in parts(leaf))
+def _members(leaf: Type) -> Iterator[_Member]:
+    match leaf:
+        case Class():
+            yield from ((field.key, field.type) for field in leaf.all_fields)
+            yield _OTHER_KEYS, leaf.others
+        case Map():
+            yield _OTHER_KEYS, leaf.value
+        case Array() | Tuple():
+            yield from ((_ITEMS, item) for item in parts(leaf))
+
+
+def _schemas_for(node: Schema, key: str | tuple[str, ...]) -> list[Schema]:
+    """The subschemas of the node that may apply to a member."""
+    if isinstance(key, tuple):
+        return [member for keyword, member in node.edges() if keyword in key]
+    unevaluated = node.child.get("unevaluatedProperties")
+    return schemas_of_key(node, key) or ([unevaluated] if unevaluated else [])

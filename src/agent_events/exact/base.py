@@ -4,7 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from functools import cache
+from functools import cache, lru_cache
 from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -43,6 +43,7 @@ class _LayoutOnFirstUse:
             is_open=issubclass(model, OpenModel),
             is_extension=_is_extension(model),
             renamed=ChainMap(*(vars(base).get("__renamed__", {}) for base in model.__mro__)),
+            has_rules_on_values=not all(rule.reads_only_keys for rule in model.__rules__),
         )
         return layout
 
@@ -203,20 +204,18 @@ class Model(BuiltOnFirstUse):
                     values[name] = adapter.validate_python(default.document)
                 # An undeclared key that is spelt like the field would mark it as given.
                 self.__pydantic_fields_set__.discard(name)
-        document = None
-        for rule in self.__rules__:
-            if rule.reads_only_keys:  # a dump would go through the whole subtree, at every level
-                rule.enforce(self._written_keys())
-            else:
-                rule.enforce(document := document or self.model_dump(mode="json"))
+        if not layout.has_rules_on_values and not self.__pydantic_extra__:
+            # A dump would go through the whole subtree, at every level.
+            _enforce_rules_on_keys(self.__class__, frozenset(self.__pydantic_fields_set__))
+        elif rules := self.__rules__:
+            has_values = layout.has_rules_on_values
+            document = self.model_dump(mode="json") if has_values else self._written_keys()
+            for rule in rules:
+                rule.enforce(document)
         self.model_post_init(context)
 
     def _written_keys(self) -> dict[str, None]:
-        wire_names, extra = self.__layout__.wire_names, self.__pydantic_extra__
-        given = self.__pydantic_fields_set__
-        if extra:  # their keys are among the given names too
-            return dict.fromkeys(_declared_items(self) | extra)
-        return {wire_names[name]: None for name in given}
+        return dict.fromkeys(_declared_items(self) | (self.__pydantic_extra__ or {}))
 
     def _absent_fields(self) -> set[str]:
         return self.__layout__.written_when_given.keys() - self.__pydantic_fields_set__
@@ -243,6 +242,14 @@ class OpenModel(Model):
 
     if TYPE_CHECKING:  # as a field, so that type checkers know the constructors' keyword
         model_extra: dict[str, Any] | None = None
+
+
+@lru_cache(maxsize=4096)
+def _enforce_rules_on_keys(model: type[Model], given: frozenset[str]) -> None:
+    """Documents repeat a few sets of keys, so each valid set is checked only once."""
+    keys = dict.fromkeys(key for name, key in model.__layout__.wire_names.items() if name in given)
+    for rule in model.__rules__:
+        rule.enforce(keys)
 
 
 @cache

@@ -73,8 +73,10 @@ class Layout:
         is_open: bool,
         is_extension: bool,
         renamed: Mapping[str, str],
+        has_rules_on_values: bool,
     ) -> None:
         self.is_extension, self.renamed = is_extension, dict(renamed)
+        self.has_rules_on_values = has_rules_on_values
         self.wire_names = {name: wire_name(name, field) for name, field in fields.items()}
         self.defaults: dict[str, object] = {}  # required keys that a constructor may leave out
         self.omitted_when_none: set[str] = set()
