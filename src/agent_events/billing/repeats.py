@@ -1,6 +1,7 @@
 """Remembers which ids have been seen, in memory that does not grow with the log."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 from hashlib import blake2b
@@ -12,12 +13,14 @@ _DIGEST_BYTES = 12  # two of a billion ids share a digest with a chance of 1 in 
 _CHECKSUM_BYTES = 4
 _ENTRY_BYTES = _DIGEST_BYTES + _CHECKSUM_BYTES
 MOST_IN_MEMORY = 2_500_000
+_new_hasher = blake2b(digest_size=_DIGEST_BYTES).copy  # copying one is faster than making one
 
 
 def entry(identifier: str, checksum: int = 0) -> bytes:
     """The digest of an id, then a checksum of what it stands for. It is the same in any process."""
-    digest = blake2b(identifier.encode(), digest_size=_DIGEST_BYTES).digest()
-    return digest + checksum.to_bytes(_CHECKSUM_BYTES)
+    hasher = _new_hasher()
+    hasher.update(identifier.encode())
+    return hasher.digest() + checksum.to_bytes(_CHECKSUM_BYTES)
 
 
 class SeenIds:
@@ -28,7 +31,7 @@ class SeenIds:
     """
 
     def __init__(self) -> None:
-        self._buckets = [bytearray() for _ in range(2**14)]
+        self._buckets = defaultdict[int, bytearray](bytearray)
         self._count = 0
         self._database: Any = None
         self._resources = ExitStack()
@@ -52,9 +55,10 @@ class SeenIds:
         if self._database is None:
             self._open_database()
         self._database.execute(
-            f"INSERT INTO seen {_ENTRIES}", [self._saved(filter(None, self._buckets))]
+            f"INSERT INTO seen {_ENTRIES}", [self._saved(self._buckets.values())]
         )
-        self._buckets, self._count = [bytearray() for _ in self._buckets], 0
+        self._buckets.clear()
+        self._count = 0
 
     def recall(self, entries: Iterable[bytes]) -> None:
         """Bring the earlier entries of these ids back from the disk, in one pass over it."""

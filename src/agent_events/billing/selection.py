@@ -66,10 +66,13 @@ def getter(
     model: type[Model], names: tuple[str, ...]
 ) -> Callable[[AnyUsageEvent], tuple[object, ...]]:
     """A function that gives the values of these fields, for the events of one class."""
-    if len(names) > 1 and model.model_fields.keys() >= set(names):
-        get = itemgetter(*names)  # an export reads every field, and this is ten times as fast
-        return lambda event: get(event.__dict__)
-    return lambda event: tuple([value_of(event, name) for name in names])
+    own = [_own_name(model, name) for name in names]
+    if not own or not model.model_fields.keys() >= set(own) or {*PERIODS, "outcome"} & {*names}:
+        return lambda event: tuple([value_of(event, name) for name in names])
+    get = itemgetter(*own)  # this runs for every event, and is several times as fast
+    if len(own) == 1:
+        return lambda event: (get(event.__dict__),)
+    return lambda event: get(event.__dict__)
 
 
 def check_field(name: str) -> None:

@@ -13,7 +13,12 @@ from agent_events.providers import Reading
 from agent_events.providers.bedrock import with_bedrock_prefix
 from agent_events.recording import clock
 from agent_events.recording.checks import is_acceptable
-from agent_events.recording.context import context_fields, innermost_span_id
+from agent_events.recording.context import (
+    context_fields,
+    innermost_span_id,
+    open_spans,
+    usage_contexts,
+)
 from agent_events.recording.delivery import UNATTRIBUTED, Delivery, logger
 from agent_events.recording.ids import as_text, event_id_prefix
 from agent_events.recording.renames import with_first_names
@@ -34,6 +39,8 @@ class UsageBuilder:
 
     def context(self) -> _Fields:
         """The fields that the blocks around a call give it, in a new dict."""
+        if not (usage_contexts.layers() or open_spans.layers()):
+            return {}
         fields = context_fields()
         if (span_id := innermost_span_id()) and not self._has_parent:
             fields.setdefault("parent_run_id", span_id)
