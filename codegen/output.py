@@ -1,5 +1,6 @@
 """Brings a folder up to date with generated files, and touches no other file."""
 
+import ast
 import re
 import tempfile
 from collections.abc import Mapping
@@ -76,3 +77,11 @@ def _apply(folder: Path, files: Mapping[str, str | None], changes: Changes) -> N
 
 def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def parsed_output(file: Path) -> ast.Module:
+    """Empty if the file is missing or broken, as after a merge conflict, which generating mends."""
+    try:
+        return ast.parse(file.read_bytes())
+    except (FileNotFoundError, SyntaxError):
+        return ast.parse("")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..definitions import Class
+from ..output import parsed_output
 from ..pipeline import Compiled
 from ..refusal import RefusalError
 from .settings import SHARED_NAMES
@@ -38,8 +39,7 @@ def owners(names_by_source: Mapping[Source, list[str]], exports: Path) -> dict[s
     The present file of `exports` never changes the result. It only shows whether a name would
     pass to another kind's class, which must be recorded in `SHARED_NAMES`.
     """
-    tree = ast.parse(exports.read_bytes() if exports.exists() else "")
-    imports = (node for node in tree.body if isinstance(node, ast.ImportFrom))
+    imports = (node for node in parsed_output(exports).body if isinstance(node, ast.ImportFrom))
     exported_now = {(node.module, alias.name) for node in imports for alias in node.names}
     module_of: dict[str, str] = {}
     for source, names in names_by_source.items():

@@ -13,11 +13,18 @@ from typing import NamedTuple
 from pydantic.alias_generators import to_camel
 
 from ..load.graph import RENAMED_FROM
+from ..output import parsed_output
 from ..refusal import RefusalError
 from ..words import snake_case
 from .sources import Source
 
-_NOT_ABOUT_EVENTS = ("models", "exact", "codegen", "providers")
+_NOT_ABOUT_EVENTS = (
+    "models",
+    "exact",
+    "codegen",
+    "providers",
+    "clients",
+)  # the last two name vendors' keys
 
 
 class Mentions(NamedTuple):
@@ -45,22 +52,30 @@ def mentions_in(package: Path) -> list[Mentions]:
 
 
 def refuse_dropped_keys(
-    source: Source, code: str, earlier_code: Iterable[str], mentions: list[Mentions]
+    source: Source, code: str, earlier_code: Iterable[str], mentions: list[Mentions], module: Path
 ) -> None:
-    """`earlier_code` has the models of the versions before, and of this one before the edit."""
-    kept = {(owner, name) for owner, name, _ in _members(code, source.root)}
+    """`earlier_code` has the models of the versions before. `module` has this one's, unedited."""
+    kept = {(owner, name) for owner, name, _ in _members(ast.parse(code), source.root)}
     owners = {owner for owner, _ in kept}
-    for owner, name, key in (m for old in earlier_code for m in _members(old, source.root)):
-        if (owner, name) in kept or owner not in owners:
-            continue
-        for each in mentions:
-            is_used = name in each.read or (source.is_current and name in each.written)
-            if key and is_used and _is_about(each, owner, source):
+    undo = f". If you only take back a key that you added, delete models/{module.name} first"
+    before = [*((ast.parse(old), "") for old in earlier_code), (parsed_output(module), undo)]
+    for tree, advice in before:
+        for owner, name, key in _members(tree, source.root):
+            is_dropped = owner in owners and (owner, name) not in kept
+            if key and is_dropped and (file := _file_using(owner, name, source, mentions)):
                 hint = (
-                    f"{each.file} uses this key of {owner}, so it cannot be dropped. To rename it, "
-                    f'add a new version whose new property has `"{RENAMED_FROM}": "{key}"`'
+                    f"{file} uses this key of {owner}, so it cannot be dropped. To rename it, add "
+                    f'a new version whose new property has `"{RENAMED_FROM}": "{key}"`{advice}'
                 )
                 raise RefusalError(source.loaded.root.location.at("properties", key), hint)
+
+
+def _file_using(owner: str, name: str, source: Source, mentions: list[Mentions]) -> str | None:
+    for each in mentions:
+        is_named = name in each.read or (source.is_current and name in each.written)
+        if is_named and _is_about(each, owner, source):
+            return each.file
+    return None
 
 
 def _is_about(mentions: Mentions, owner: str, source: Source) -> bool:
@@ -69,9 +84,9 @@ def _is_about(mentions: Mentions, owner: str, source: Source) -> bool:
     return any(source.kind in word.lower() for word in mentions.words)
 
 
-def _members(code: str, root: str) -> Iterator[tuple[str, str, str | None]]:
+def _members(tree: ast.Module, root: str) -> Iterator[tuple[str, str, str | None]]:
     """The class, name and key of each field. A field's earlier name has no key."""
-    for model in (node for node in ast.parse(code).body if isinstance(node, ast.ClassDef)):
+    for model in (node for node in tree.body if isinstance(node, ast.ClassDef)):
         owner = root if model.name.removesuffix("Base").endswith(root) else model.name
         is_camel_case = any(ast.unparse(each.value) == "to_camel" for each in model.keywords)
         for member in model.body:

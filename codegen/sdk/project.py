@@ -38,8 +38,8 @@ def generate(schemas: Path, package: Path, warnings: Warnings) -> tuple[dict[str
         compiled = _compiled(source, warnings, reserved)
         if source.kind in SETTINGS:
             earlier = [code for other, code in code_of.items() if other.kind == source.kind]
-            earlier += [f.read_text("utf-8") for f in package.glob(f"models/{source.module}.py")]
-            needs.refuse_dropped_keys(source, compiled.code.models, earlier, mentions)
+            module = package / "models" / f"{source.module}.py"
+            needs.refuse_dropped_keys(source, compiled.code.models, earlier, mentions, module)
         code_of[source] = compiled.code.models
         parts = {f"{source.module}.py": ("The models of", compiled.code.models)}
         if definitions := compiled.code.rule_definitions:

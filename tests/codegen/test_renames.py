@@ -148,3 +148,20 @@ def test_a_wrong_mark_is_refused(tmp_path, was, hint):
     _, result = generate(tmp_path, {}, usage_v2=edited)
     assert "#/properties/agent_name/x-renamed-from: " in result.stderr
     assert hint in result.stderr
+
+
+def test_a_key_that_is_dropped_in_place_is_refused_too(tmp_path):
+    edited = schema("usage")
+    rename(edited, "source_agent", "agent_name", is_marked=False)
+    assert (
+        "#/properties/source_agent: " in Copy(tmp_path, usage=edited).python("-m", "codegen").stderr
+    )
+
+
+def test_generating_mends_models_with_a_merge_conflict(tmp_path):
+    copy = Copy(tmp_path)
+    before = copy.models()
+    for name in ("usage.py", "__init__.py"):
+        (tmp_path / "src/agent_events/models" / name).write_bytes(before[name] + b"<<<<<<< ours\n")
+    assert copy.python("-m", "codegen").returncode == 0
+    assert copy.models() == before
