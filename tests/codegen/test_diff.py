@@ -178,3 +178,24 @@ def test_a_marked_rename_is_one_change(tmp_path, capsys):
     new = record(b=TEXT | {"x-renamed-from": "a"})
     [change] = run_diff(tmp_path, capsys, record(a=TEXT), new)[1]["changes"]
     assert (change["pointer"], change["change"]) == ("#/properties/b", 'renamed from "a"')
+
+
+def test_an_added_definition_breaks_only_old_readers(tmp_path):
+    old = {"$defs": {"A": TEXT}}
+    report = compare(*save(tmp_path, old, {"$defs": {"A": TEXT, "B": TEXT}}), Warnings())
+    assert report.rollout == "readers first"
+
+
+def test_definitions_are_compared_when_only_one_file_has_a_root(tmp_path):
+    old, new = WHOLE | {"$defs": {"A": TEXT}}, {"$defs": {"A": WHOLE}}
+    assert compare(*save(tmp_path, old, new), Warnings()).old_logs.definition == "A"
+
+
+def test_one_unsure_definition_makes_the_file_unsure(tmp_path):
+    old, new = ({"$defs": {"A": TEXT, "B": TEXT | {"pattern": p}}} for p in ("^a+$", "^(?!a{77}$)"))
+    assert compare(*save(tmp_path, old, new), Warnings()).old_logs.verdict == "unsure"
+
+
+def test_a_change_in_a_safe_definition_is_not_listed_as_breaking(tmp_path):
+    old, new = ({"$defs": {"A": TEXT | {"maxLength": length}}} for length in (1, 2))
+    assert [c.may_break for c in compare(*save(tmp_path, old, new), Warnings()).changes] == [False]

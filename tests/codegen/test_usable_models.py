@@ -110,3 +110,26 @@ def test_a_package_that_release_8e18bb5_generated_still_works(monkeypatch):
     for wrong in ({"shipmentId": "x"}, {"tags": ["a", "a"]}, {"route": {"kind": "sea"}}):
         with pytest.raises(ValidationError):
             Shipment.model_validate(document | wrong)
+
+
+TIME, HAS_ZEROS = TEXT | {"format": "date-time"}, {"pattern": r"\.000"}
+
+
+@pytest.mark.parametrize(
+    ("schema", "rule", "wrap"),
+    [
+        (record(at=TIME), {"unevaluatedProperties": HAS_ZEROS}, lambda time: {"at": time}),
+        (
+            record(size=WHOLE) | {"additionalProperties": TIME},
+            {"additionalProperties": HAS_ZEROS},
+            lambda time: {"at": time},
+        ),
+        ({"type": "array", "items": TIME}, {"contains": HAS_ZEROS}, lambda time: [time]),
+    ],
+    ids=["an unevaluated key", "an undeclared key", "an item"],
+)
+def test_a_rule_sees_a_time_as_it_was_written(tmp_path, schema, rule, wrap):
+    """As a datetime, the time would lose its zeros before the rule saw it."""
+    generated = Generated(tmp_path, schema | {"not": rule})
+    assert generated.accepts(wrap("2026-05-17T12:00:00Z"))
+    assert not generated.accepts(wrap("2026-05-17T12:00:00.000Z"))

@@ -190,3 +190,9 @@ def test_your_cache_write_rate_stands_beside_one_for_an_hour():
     rates = {"m": {"input_mtok": 1, "cache_write_mtok": 2, "cache_write_1h_mtok": 5}}
     written = {"cache_creation": 100_000}
     assert priced("m", rates=rates, input_token_details=written) == Decimal("0.2")
+
+
+def test_a_named_vendor_wins_over_the_host():
+    model, other_host = "openai/gpt-oss-120b", "openrouter.ai"
+    assert priced(model, profile=other_host) not in (None, priced(model, "groq"))
+    assert priced(model, "groq", profile=other_host) == priced(model, "groq")
