@@ -76,6 +76,8 @@ def test_an_interrupted_export_leaves_nothing_behind(tmp_path, lines, ending, st
         "2",
     ]
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A background job ignores SIGINT, and would pass that on.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
         process.stdin.write("\n".join(lines[:2100] * 2) + "\n")
         process.stdin.flush()

@@ -45,10 +45,12 @@ class Copy:
     def _run(self, command, stdin):
         source = str(self.folder / "src")
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        # With an empty cache, mypy spends minutes on the frameworks that the adapters import.
+        own = {"MYPY_CACHE_DIR": str(PROJECT / ".mypy_cache")}
         return subprocess.run(
             command,
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": source, "MYPYPATH": source, "PATH": path},
+            env=os.environ | own | {"PYTHONPATH": source, "MYPYPATH": source, "PATH": path},
             input=stdin,
             capture_output=True,
             text=True,

@@ -193,6 +193,6 @@ def test_your_cache_write_rate_stands_beside_one_for_an_hour():
 
 
 def test_a_named_vendor_wins_over_the_host():
-    model, other_host = "openai/gpt-oss-120b", "openrouter.ai"
+    model, other_host = "openai/gpt-oss-120b", "api.novita.ai"
     assert priced(model, profile=other_host) not in (None, priced(model, "groq"))
     assert priced(model, "groq", profile=other_host) == priced(model, "groq")
