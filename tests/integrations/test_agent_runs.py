@@ -208,7 +208,9 @@ def test_events_become_one_trace_under_the_callers_span():
         with agent.llm(model) as llm:
             llm.observe(response)
         with suppress(KeyError), agent.tool("shelf"):
-            model.record(response | {"model": "alone"}, provider_adapter="bedrock")
+            make_model(otel.sink, upstream_model_id="alone").record(
+                response, provider_adapter="bedrock"
+            )
             raise KeyError
 
     found = otel.spans()
@@ -240,7 +242,7 @@ def test_a_usage_event_alone_has_its_real_times_and_counts_once():
 
 
 def test_spans_that_never_close_are_let_go(monkeypatch):
-    monkeypatch.setattr(spans, "_MOST_REMEMBERED", 2)
+    monkeypatch.setattr(spans, "_MOST_OPEN", 2)
     otel = Telemetry()
     for _ in range(5):
         otel.sink(testing.agent_event("TASK_STARTED"))

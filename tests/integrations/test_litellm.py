@@ -96,7 +96,9 @@ def test_an_abandoned_stream_is_cut_short(question, events):
     next(litellm.completion(**question, **WITH_USAGE))
     for _ in range(100):  # its logging thread holds it for a moment
         gc.collect()
-        time.sleep(0 if events else 0.05)
+        if events:
+            break
+        time.sleep(0.05)
     assert [*map(outcome_of, events)] == ["cut_short"]
 
 
