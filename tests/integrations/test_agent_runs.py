@@ -208,9 +208,8 @@ def test_events_become_one_trace_under_the_callers_span():
         with agent.llm(model) as llm:
             llm.observe(response)
         with suppress(KeyError), agent.tool("shelf"):
-            make_model(otel.sink, upstream_model_id="alone").record(
-                response, provider_adapter="bedrock"
-            )
+            with usage_context(upstream_model_id="alone"):
+                model.record(response, provider_adapter="bedrock")
             raise KeyError
 
     found = otel.spans()

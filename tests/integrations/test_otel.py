@@ -82,6 +82,7 @@ def test_usage_carries_the_genai_attributes_and_unknown_usage_no_counts(export):
         "agent_events.model_alias": "writer",
         "gen_ai.response.model": "acme-large-2026-01",
         "gen_ai.conversation.id": "thread-42",
+        "agent_events.workspace_id": "library",
     }
     assert pairs(unknown.attributes) == identity
     assert pairs(confirmed.attributes) == identity | {

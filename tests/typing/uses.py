@@ -22,6 +22,7 @@ from agent_events import (
     loads,
     parse,
     to_dict,
+    upgrade,
     usage_context,
 )
 from agent_events.clients import instrument
@@ -94,6 +95,11 @@ def sinks_of_one_kind(usage: list[UsageEvent], steps: list[AgentEvent]) -> None:
 
 
 def what_is_kept_keeps_its_type(chunks: Iterator[str], events: AsyncIterator[bytes]) -> None:
-    assert_type(keep_context(billable)(confirmed), int | None)
+    assert_type(keep_context(billable)(confirmed), int)
     assert_type(keep_context(chunks), Iterator[str])
     assert_type(keep_context(events), AsyncIterator[bytes])
+
+
+def upgraded_events_and_own_models_have_their_types(line: bytes) -> None:
+    assert_type(upgrade(loads(line, kind="agent")), AgentEvent)
+    assert_type(loads(line, model=Metadata), Metadata)
