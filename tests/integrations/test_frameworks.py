@@ -7,8 +7,9 @@ import agents
 import openai
 import pydantic_ai
 import pytest
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import HumanMessage
-from langchain_openai import ChatOpenAI
+from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from langgraph.graph import MessagesState, StateGraph
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -167,6 +168,57 @@ def test_langchain_over_an_instrumented_client_is_billed_once_with_its_metadata(
     llm.invoke("Which book?", config)
     llm.generate([[HumanMessage("a")], [HumanMessage("b")]], **config)
     assert [(counts(event), event.workspace_id) for event in events] == [(RIGHT, "north")] * 3
+
+
+def test_a_model_that_langchain_labels_otherwise_is_billed_once_with_its_metadata(
+    server, recorder, events, warnings
+):
+    llm = AzureChatOpenAI(
+        azure_endpoint=server.url,
+        api_key="unused",
+        api_version="2024-10-21",
+        azure_deployment="books",
+        model="large",
+        model_version="2026-03-01",  # LangChain adds it to the name that it reports
+    )
+    instrument(llm.root_client, recorder)
+    config = {"callbacks": [UsageCallbackHandler(recorder)], "metadata": {"workspace_id": "north"}}
+    llm.invoke("Which book?", config)
+    assert [(counts(event), event.workspace_id) for event in events] == [(RIGHT, "north")]
+    assert not warnings()
+
+
+def test_a_request_that_names_another_model_is_known_by_its_answer(
+    server, recorder, events, warnings
+):
+    own = {"extra_body": {"model": "routed"}, "http_client": openai.DefaultHttpxClient()}
+    llm = ChatOpenAI(model="large", **server.options, **own)
+    instrument(llm.root_client, recorder)
+    for _ in range(2):
+        llm.invoke("Which book?", {"callbacks": [UsageCallbackHandler(recorder)]})
+    assert [(counts(event), event.model_alias) for event in events] == [(RIGHT, "routed")] * 2
+    [warning] = warnings()
+    assert "called 'large', but the request named 'routed'" in warning
+
+
+@pytest.mark.parametrize(
+    "difference", [{"id": "chatcmpl-8"}, {"usage": {"prompt_tokens": 9, "completion_tokens": 1}}]
+)
+def test_a_call_that_a_callback_makes_to_another_model_is_billed_apart(
+    server, recorder, events, difference
+):
+    client = instrument(openai.OpenAI(**server.options), recorder, workspace_id="platform")
+
+    class Guard(BaseCallbackHandler):
+        def on_chat_model_start(self, *arguments, **keywords):
+            client.chat.completions.create(**CHAT | {"model": "guard"})
+
+    server.script = [as_json(wire.chat({"model": "guard"}) | difference)]
+    llm = ChatOpenAI(model="large", **server.options, http_client=openai.DefaultHttpxClient())
+    callbacks = [UsageCallbackHandler(recorder), Guard()]
+    llm.invoke("Which book?", {"callbacks": callbacks, "metadata": {"workspace_id": "north"}})
+    billed = [(event.model_alias, event.workspace_id) for event in events]
+    assert billed == [("guard", "platform"), ("large", "north")]
 
 
 def test_a_request_amid_another_calls_stream_does_not_take_its_place(server, recorder, events):

@@ -82,7 +82,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         metadata: Mapping[str, Any] | None = None,
         **kwargs: object,
     ) -> None:
-        self._start(run_id, parent_run_id, metadata or {}, base_url_of(serialized))
+        self._start(run_id, parent_run_id, metadata or {}, serialized, kwargs)
 
     def on_llm_start(
         self,
@@ -94,7 +94,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         metadata: Mapping[str, Any] | None = None,
         **kwargs: object,
     ) -> None:
-        self._start(run_id, parent_run_id, metadata or {}, base_url_of(serialized))
+        self._start(run_id, parent_run_id, metadata or {}, serialized, kwargs)
 
     def on_llm_new_token(
         self, token: object, *, run_id: UUID, chunk: object = None, **kwargs: object
@@ -216,7 +216,12 @@ class UsageCallbackHandler(BaseCallbackHandler):
     on_tool_error = on_retriever_error = on_chain_error
 
     def _start(
-        self, run_id: UUID, parent_run_id: UUID | None, metadata: Mapping[str, Any], url: str | None
+        self,
+        run_id: UUID,
+        parent_run_id: UUID | None,
+        metadata: Mapping[str, Any],
+        serialized: object,
+        hook_arguments: Mapping[str, Any],
     ) -> None:
         own = self._fields.named(metadata)
         if self._steps:
@@ -232,13 +237,14 @@ class UsageCallbackHandler(BaseCallbackHandler):
             self._adapter,
             vendor=vendor,
             model=model or "unknown",
-            url=url,
+            url=base_url_of(serialized),
             inferred=inferred,
             own=own,
         )
         if self._steps:
             self._steps.draw_model_call(parent_run_id, call)
-        call.await_request()
+        # `ls_model_name` is only a label. Azure's, for one, has the model's version added.
+        call.await_request((hook_arguments.get("invocation_params") or {}).get("model"))
 
         with self._guard.lock:
             use = self._uses_of_recent_ids[run_id] = self._uses_of_recent_ids.pop(run_id, 0) + 1

@@ -75,6 +75,7 @@ class OpenCall:
 
     span: LlmSpan | None = None
     _waiting: "Layer[OpenCall] | None" = None
+    _model_in_request: object = None
 
     def __init__(
         self,
@@ -91,6 +92,7 @@ class OpenCall:
         self.adapter, self._model = adapter, model
         self.requests: list[OpenCall] = []
         """The calls that are billed in place of this one."""
+        self._other_requests: list[OpenCall] = []  # sent while it waited, but naming another model
         self._inferred, own = inferred or {}, own or {}
         host, address = _host_and_address(url or "")
         found = {"provider_profile_id": host or vendor, "provider_adapter": vendor}
@@ -131,9 +133,12 @@ class OpenCall:
             self.span.begin(is_ambient=False)
             unfinished[self] = unfinished.pop(self)  # `flush` must end the call before its span
 
-    def await_request(self) -> None:
-        """Say that this context is about to send the request, perhaps by an instrumented client."""
-        self._waiting = _awaiting_request.push(self)
+    def await_request(self, model: object = None) -> None:
+        """Say that this context is about to send the request, perhaps by an instrumented client.
+
+        `model` is the name that the request will have, if the framework reports another.
+        """
+        self._waiting, self._model_in_request = _awaiting_request.push(self), model
 
     def stop_awaiting_request(self) -> None:
         """The answer has begun, so a later request in this context is another call."""
@@ -156,23 +161,44 @@ class OpenCall:
         event = self.usage.finish(error, warns=not self.requests)
         if self.span:
             self.span.take_usage(event)
-        if not self.requests:
+        if self.requests:
+            return
+        if request := next(filter(self._has_answer_of, self._other_requests), None):
+            self.adapter.warn_once(
+                f"A framework called {self._model!r}, but the request named {request._model!r}. Such"
+                " a call is billed by its client, without the fields that only the framework has."
+            )
+        else:
             self._deliver(event)
+
+    def _has_answer_of(self, request: "OpenCall") -> bool:
+        ours, theirs = self.reading, request.reading
+        if not (ours.counts and theirs.counts):
+            return False
+        if ours.response_id and theirs.response_id and ours.response_id != theirs.response_id:
+            return False
+        return all(ours.counts[n] == theirs.counts[n] for n in ("input_tokens", "output_tokens"))
 
     def _deliver(self, event: UsageEvent) -> None:
         self.usage.deliver(event, self.adapter.delivery)
 
     def _framework_call(self) -> "OpenCall | None":
         """A batch waits for several requests in one context, so one that has none yet is first."""
-        waiting = [call for call in _awaiting_request.values() if self._is_request_of(call)]
-        return min(reversed(waiting), key=lambda call: bool(call.requests), default=None)
+        waiting = [call for call in _awaiting_request.values() if self._shares_a_bill_with(call)]
+        matching = [call for call in waiting if self._has_model_of(call)]
+        for call in () if matching else waiting:
+            call._other_requests.append(self)  # the answer will show whether it was that call's
+        return min(reversed(matching), key=lambda call: bool(call.requests), default=None)
 
-    def _is_request_of(self, call: "OpenCall") -> bool:
+    def _shares_a_bill_with(self, call: "OpenCall") -> bool:
         """Calls that go to different sinks are in different bills, so each is kept."""
-        if call.adapter is self.adapter or call.adapter.delivery.sink != self.adapter.delivery.sink:
-            return False
-        ours, theirs = (str(each._model).rpartition("/")[2] for each in (self, call))
-        return call._model is None or ours == theirs
+        theirs = call.adapter
+        return theirs is not self.adapter and theirs.delivery.sink == self.adapter.delivery.sink
+
+    def _has_model_of(self, call: "OpenCall") -> bool:
+        names = (self._model, call._model, call._model_in_request or call._model)
+        ours, *theirs = (str(name).rpartition("/")[2] for name in names)
+        return call._model is None or ours in theirs
 
     def _passed_on(self) -> dict[str, object]:
         fields = {k: v for k, v in self.usage.own.items() if k in UsageFields.__annotations__}
