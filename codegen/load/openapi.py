@@ -5,6 +5,7 @@ Every subschema stays at its place, so that references and messages still fit th
 """
 
 import re
+from urllib.parse import quote
 
 from ..drafts import KEYWORDS, Draft, with_subschemas
 from ..refusal import Location, RefusalError, Warnings
@@ -28,22 +29,29 @@ def version_of(document: Json, location: Location) -> str | None:
     raise RefusalError(location.at("openapi"), "only OpenAPI 3.0 and 3.1 are supported")
 
 
-def as_json_schema(schema: Json, version: str, location: Location, warnings: Warnings) -> Json:
+def as_json_schema(
+    schema: Json, version: str, place: Location, warnings: Warnings, anchor: Location | None = None
+) -> Json:
+    """`anchor` is the outermost schema around this one that has `$recursiveAnchor: true`."""
     if not isinstance(schema, dict):
         return schema
+    if schema.get("$recursiveAnchor") is True:
+        anchor = anchor or place
     if version == "3.0" and "$ref" in schema:
         ignored = [keyword for keyword in schema if keyword in KEYWORDS and keyword != "$ref"]
         for keyword in ignored:
             hint = "ignored: OpenAPI 3.0 reads nothing beside `$ref`; put both in an `allOf`"
-            warnings.add(location.at(keyword), hint)
+            warnings.add(place.at(keyword), hint)
         schema = {keyword: value for keyword, value in schema.items() if keyword not in ignored}
     schema = with_subschemas(
         schema,
         Draft.V2020,
-        lambda steps, member: as_json_schema(member, version, location.at(*steps), warnings),
+        lambda steps, member: as_json_schema(member, version, place.at(*steps), warnings, anchor),
     )
     _rewrite_bounds(schema)
     _rewrite_format(schema)
+    _rewrite_recursion(schema, anchor)
+    _drop_repeats_in_required(schema)
     if isinstance(schema.get("allOf"), list) and any(map(_says_only_nullable, schema["allOf"])):
         schema["nullable"] = True  # its author means the whole
     return schema
@@ -71,6 +79,21 @@ def _rewrite_format(schema: dict[str, Json]) -> None:
     elif name not in _ONLY_HINTS:
         return
     del schema["format"]
+
+
+def _rewrite_recursion(schema: dict[str, Json], anchor: Location | None) -> None:
+    """Real files use these keywords of draft 2019-09 to make a schema contain itself."""
+    if isinstance(schema.get("$recursiveAnchor"), bool):
+        del schema["$recursiveAnchor"]
+    if anchor and schema.get("$recursiveRef") == "#" and "$ref" not in schema:
+        del schema["$recursiveRef"]
+        schema["$ref"] = f"#{quote(anchor.pointer)}"
+
+
+def _drop_repeats_in_required(schema: dict[str, Json]) -> None:
+    """The standard forbids them, but they can mean only one thing."""
+    if isinstance(keys := schema.get("required"), list) and all(isinstance(k, str) for k in keys):
+        schema["required"] = list(dict.fromkeys(keys))
 
 
 def _says_only_nullable(schema: Json) -> bool:

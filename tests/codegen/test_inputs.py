@@ -45,6 +45,26 @@ def test_openapi_in_yaml(tmp_path, version):
         assert not generated.accepts({"grams": 1} | wrong, parcel)
 
 
+def test_openapi_with_a_repeat_in_required_and_the_recursion_of_2019(tmp_path):
+    text = """
+openapi: 3.1.0
+components:
+  schemas:
+    Crate:
+      $recursiveAnchor: true
+      type: object
+      required: [grams, grams]
+      properties:
+        grams: {type: integer}
+        inside: {type: array, items: {$recursiveRef: "#"}}
+"""
+    generated = Generated(tmp_path, text, root=None)
+    crate = TypeAdapter(generated.module.Crate)
+    assert not generated.warnings
+    assert crate.validate_python({"grams": 2, "inside": [{"grams": 1}]}).inside[0].grams == 1
+    assert not generated.accepts({"grams": 2, "inside": [{}]}, crate)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
