@@ -84,7 +84,7 @@ def _type_names(
             names.setdefault(definition, pinned)
     taken = {*_NEVER, *reserved, options.root, *options.names.values()}
     for own_name, definition in first_claims:
-        if own_name not in taken:
+        if own_name[:1].isalpha() and own_name not in taken:
             taken.add(names.setdefault(definition, own_name))
     # A union takes its author's name before the class inside it does.
     for definition in sorted(

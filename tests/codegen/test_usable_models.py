@@ -71,6 +71,12 @@ def test_a_tag_may_be_named_like_a_member_of_pydantic(tmp_path, tag):
     assert [generated.accepts({tag: value}) for value in "abc"] == [True, True, False]
 
 
+def test_a_definition_may_be_named_like_a_status_code(tmp_path):
+    definitions = {name: record(reason=TEXT) for name in ("404", "200Result", "4XX")}
+    generated = Generated(tmp_path, {"$defs": definitions}, root=None)
+    assert {"Type404", "Type200Result", "Type4Xx"} <= set(generated.module.__all__)
+
+
 @pytest.mark.parametrize(("leaf", "is_valid"), [({"c": 1}, True), ({"c": "one"}, False)])
 def test_a_recursive_union_does_not_try_every_branch_at_every_level(tmp_path, leaf, is_valid):
     """Otherwise this depth would take longer than the universe has."""
