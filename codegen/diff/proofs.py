@@ -7,9 +7,12 @@ from ..schema import Schema
 from ..validator import standalone
 
 
+def are_identical(first: Schema, second: Schema) -> bool:
+    """Whether they state the same constraints, also in all that they refer to."""
+    return repr(standalone(first)) == repr(standalone(second))  # `==` would take true for 1
+
+
 def covers(wider: Schema, narrower: Schema) -> bool:
-    if repr(standalone(wider)) == repr(standalone(narrower)):  # `==` would take true for 1
-        return True
     try:
         return _canonical(wider).covers(_canonical(narrower)) == canonical.Containment.YES
     except canonical.CanonicalizationError:

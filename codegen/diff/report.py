@@ -13,7 +13,7 @@ from ..schema import Json, Kind, Schema
 from ..walk import closure
 from .changes import Change, changes
 from .examples import Search
-from .proofs import covers
+from .proofs import are_identical, covers
 
 Rollout = Literal["any order", "readers first", "writers first", "new version"]
 _Pair: TypeAlias = tuple[Schema | None, Schema | None]
@@ -88,7 +88,9 @@ def compare(
 
 
 def answer(writer: Schema, reader: Schema) -> Answer:
-    """`breaks` rests on an example and `safe` on a proof. The example is looked for either way."""
+    """`breaks` rests on an example and `safe` on a proof. An example outweighs a proof."""
+    if are_identical(writer, reader):  # as most of an API's definitions are, and the search is slow
+        return Answer("safe")
     for document in Search().witness(writer, reader):
         return Answer("breaks", document)
     return Answer("safe" if covers(reader, writer) else "unsure")
