@@ -71,6 +71,21 @@ def test_a_tag_may_be_named_like_a_member_of_pydantic(tmp_path, tag):
     assert [generated.accepts({tag: value}) for value in "abc"] == [True, True, False]
 
 
+def test_absent_keys_of_a_type_that_is_defined_later_are_filled_in(tmp_path):
+    """Pydantic builds `Part` as a piece of `Root`, before `Part` has resolved its own fields."""
+    parts = {"$ref": "#/$defs/Parts"}
+    spare = {"anyOf": [parts, {"type": "null"}]}
+    properties = {"parts": parts | {"default": []}, "spareParts": spare}
+    definitions = {
+        "Parts": {"type": "array", "items": {"$ref": "#/$defs/Part"}},
+        "Part": {"type": "object", "properties": properties},
+    }
+    root = record("parts", parts=parts) | {"$defs": definitions}
+    generated = Generated(tmp_path, root, has_defaults=True)
+    assert generated.root.validate_python({"parts": [{}]}).parts[0].parts == []
+    assert generated.accepts({"parts": [{"spare_parts": 1}, {"spareParts": None}]})
+
+
 def test_a_definition_may_be_named_like_a_status_code(tmp_path):
     definitions = {name: record(reason=TEXT) for name in ("404", "200Result", "4XX")}
     generated = Generated(tmp_path, {"$defs": definitions}, root=None)

@@ -21,7 +21,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
 from agent_events.exact.building import BuiltOnFirstUse
-from agent_events.exact.keys import ABSENT, JsonDefault, Layout, is_absent, is_none, needing_a_fill
+from agent_events.exact.keys import ABSENT, JsonDefault, Layout, is_absent, is_none, needs_a_fill
 from agent_events.exact.rules import Rule
 from agent_events.exact.values import JSON_VALUE_SCHEMA
 
@@ -150,7 +150,8 @@ class Model(BuiltOnFirstUse):
             fields = fields["schema"]
 
         declared = fields["fields"]
-        filled_in = needing_a_fill(cls.model_fields, is_open=issubclass(cls, OpenModel))
+        # `model_fields` is no guide here: it may still be waiting for forward references.
+        filled_in = [name for name in declared if _is_filled_in(cls, name, declared[name])]
         for name, field in declared.items():
             _require_key(field, is_filled_in=name in filled_in)
             _stop_at_first_fault(field)
@@ -256,6 +257,15 @@ def _enforce_rules_on_keys(model: type[Model], given: frozenset[str]) -> None:
 def _field_adapter(model: type[Model], name: str) -> TypeAdapter[object]:
     annotation = model.model_fields[name].rebuild_annotation()
     return TypeAdapter(annotation)
+
+
+def _is_filled_in(model: type[Model], name: str, field: Any) -> bool:
+    if field.get("serialization_exclude_if") is not is_absent:
+        return False
+    can_be_confused = (
+        issubclass(model, OpenModel) and field.get("serialization_alias", name) != name
+    )
+    return needs_a_fill(field["schema"].get("default"), can_be_confused=can_be_confused)
 
 
 def _require_key(field: Any, *, is_filled_in: bool) -> None:

@@ -50,17 +50,13 @@ def wire_name(name: str, field: FieldInfo) -> str:
     return name if field.alias is None else field.alias
 
 
-def needing_a_fill(fields: Mapping[str, FieldInfo], *, is_open: bool) -> list[str]:
-    """The fields that Pydantic alone could not make right when their key is absent.
+def needs_a_fill(default: object, *, can_be_confused: bool) -> bool:
+    """Whether Pydantic alone could not make a field right when its key is absent.
 
-    Their default must be read from JSON, or an undeclared key could be spelt like their name.
+    Its default must be read from JSON, or it can be confused with an undeclared key that is spelt
+    like its name.
     """
-    return [
-        name
-        for name, field in fields.items()
-        if field.exclude_if is is_absent
-        and (isinstance(field.default, JsonDefault) or (is_open and wire_name(name, field) != name))
-    ]
+    return isinstance(default, JsonDefault) or can_be_confused
 
 
 class Layout:
@@ -81,7 +77,6 @@ class Layout:
         self.defaults: dict[str, object] = {}  # required keys that a constructor may leave out
         self.omitted_when_none: set[str] = set()
         self.written_when_given: dict[str, object] = {}  # with what each reads as when absent
-        self.filled_in_when_absent = needing_a_fill(fields, is_open=is_open)
 
         for name, field in fields.items():
             if field.exclude_if is is_none:
@@ -90,6 +85,11 @@ class Layout:
                 self.written_when_given[name] = field.default
             elif not field.is_required():
                 self.defaults[name] = field.get_default(call_default_factory=True)
+        self.filled_in_when_absent = [
+            name
+            for name, default in self.written_when_given.items()
+            if needs_a_fill(default, can_be_confused=is_open and self.wire_names[name] != name)
+        ]
 
         # The generator gives every required nullable field the default None.
         writes_null = self.written_when_given or None in self.defaults.values()
