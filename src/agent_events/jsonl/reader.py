@@ -19,6 +19,7 @@ from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, CurrentEven
 _Own = TypeVar("_Own")
 _Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
 _OnInvalid: TypeAlias = Callable[[InvalidEventError], object] | None
+_BUFFER_BYTES = 128 * 1024  # the default holds only ten events
 
 
 @overload
@@ -101,7 +102,8 @@ def opened_log(source: _Source) -> Iterator[tuple[str, IO[bytes], Records]]:
     with ExitStack() as opened:
         stored: IO[bytes]
         if isinstance(source, (str, os.PathLike)):
-            name, stored = os.fspath(source), opened.enter_context(expanded(source).open("rb"))
+            name = os.fspath(source)
+            stored = opened.enter_context(expanded(source).open("rb", _BUFFER_BYTES))
         else:
             name, stored = str(getattr(source, "name", "") or "<stream>"), source
         stream = stored
