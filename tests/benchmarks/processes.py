@@ -21,6 +21,7 @@ import agent_events
 recorder = agent_events.UsageRecorder(deployment_id="d", workspace_id="w", sink=sink)
 model = recorder.model(**{MODEL})
 """
+_ROUNDS_OF_LONG_JOBS = 3
 _IMPORT_STOCK = "import orjson, stock_usage, stock_agent"
 _START_UP = {
     "Import": {"sdk": "import agent_events", STOCK: _IMPORT_STOCK},
@@ -59,7 +60,10 @@ class Run(NamedTuple):
 
 
 def long_runs(folder, events):
-    """Yield the name and the measurements of each long job on this many events."""
+    """Yield the name and the measurements of each long job on this many events.
+
+    The commands take turns and each keeps its best round, since their times are compared.
+    """
     log = folder / f"{events}.jsonl"
     emit = f"import agent_events\nsink = agent_events.JsonlSink({json.dumps(str(log))}){_BIND}"
     emit += f"for n in range({events}): model.confirmed(**{COUNTS}, "
@@ -75,8 +79,11 @@ def long_runs(folder, events):
         "export --cost": f"{export} --cost",
         "export --cost --jobs 2": f"{export} --cost --jobs 2",
     }
-    for name, command in commands.items():
-        yield name, _run("-m", "agent_events.cli", *command.split(), log)
+    rounds = [
+        [_run("-m", "agent_events.cli", *command.split(), log) for command in commands.values()]
+        for _ in range(_ROUNDS_OF_LONG_JOBS)
+    ]
+    yield from zip(commands, map(min, zip(*rounds, strict=True)), strict=True)
     log.unlink()
 
 
