@@ -143,7 +143,7 @@ class OpenCall:
     def stop_awaiting_request(self) -> None:
         """The answer has begun, so a later request in this context is another call."""
         if self._waiting:
-            self._waiting.is_withdrawn = True
+            self._waiting.withdraw()
 
     def end(self, error: BaseException | None = None, *, is_billed: bool = True) -> None:
         """Emit the event, unless it has been. Without `is_billed`, no request was made."""

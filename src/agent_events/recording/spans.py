@@ -57,7 +57,7 @@ class Span(Block):
 
     def _abandon(self, error: BaseException) -> None:
         if self._layer:
-            self._layer.is_withdrawn = True
+            self._layer.withdraw()
         self.end(error)
 
     def _close(self, error: BaseException | None) -> None:

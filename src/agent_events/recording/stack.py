@@ -2,25 +2,31 @@
 
 import traceback
 from collections.abc import Callable
-from contextvars import ContextVar
+from contextvars import ContextVar, Token
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from agent_events.recording.delivery import OneTimeWarnings
 
 _Value = TypeVar("_Value")
+_Layers: TypeAlias = "tuple[Layer[_Value], ...]"
 _warnings = OneTimeWarnings()
 
 
 class Layer(Generic[_Value]):
     """One entry of a stack. Once it is withdrawn, it counts in no task or thread."""
 
-    def __init__(self, stack: "ContextVar[tuple[Layer[_Value], ...]]", value: _Value) -> None:
+    def __init__(self, stack: "ContextVar[_Layers[_Value]]", value: _Value) -> None:
         self.value, self.is_withdrawn = value, False
-        self._stack, self._below = stack, stack.get()
-        if self._below:
-            self._below = tuple([layer for layer in self._below if not layer.is_withdrawn])
-        self._token = stack.set((*self._below, self))
+        self._stack, below = stack, stack.get()
+        if below:
+            below = tuple([layer for layer in below if not layer.is_withdrawn])
+        # This refers to earlier layers, so it is dropped at the end, or none would ever be freed.
+        self._way_back: tuple[_Layers[_Value], Token[_Layers[_Value]]] | None
+        self._way_back = below, stack.set((*below, self))
+
+    def withdraw(self) -> None:
+        self.is_withdrawn, self._way_back = True, None
 
     def leave(self, error: BaseException | None, *, may_have_moved: bool = False) -> None:
         """Take this layer alone off the stack. Tasks that were started meanwhile keep it.
@@ -28,24 +34,28 @@ class Layer(Generic[_Value]):
         A generator may be abandoned, or leave from a context that cannot reach the one that it
         entered in. Then the layer is withdrawn. With `may_have_moved`, that brings no warning.
         """
-        if isinstance(error, GeneratorExit):
-            self.is_withdrawn = True
+        way_back, self._way_back = self._way_back, None
+        if way_back is None:
             return
+        if isinstance(error, GeneratorExit):
+            self.withdraw()
+            return
+        below, token = way_back
         layers = self._stack.get()
         try:
-            self._stack.reset(self._token)
+            self._stack.reset(token)
         except ValueError:  # this is another context
-            self.is_withdrawn = True
+            self.withdraw()
             if not may_have_moved:
                 _warn_of_lost_context()
             return
-        if layers != (*self._below, self):
+        if layers != (*below, self):
             self._stack.set(tuple([layer for layer in layers if layer is not self]))
 
 
 class ContextStack(Generic[_Value]):
     def __init__(self, name: str) -> None:
-        self._layers: ContextVar[tuple[Layer[_Value], ...]] = ContextVar(name, default=())
+        self._layers: ContextVar[_Layers[_Value]] = ContextVar(name, default=())
         self.layers = self._layers.get
         """The layers of this context, outermost first. Skip those that are withdrawn."""
         self.push: Callable[[_Value], Layer[_Value]] = partial(Layer, self._layers)
