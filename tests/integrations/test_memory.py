@@ -12,17 +12,12 @@ from langchain_openai import ChatOpenAI
 from agent_events import AgentRecorder
 from agent_events.clients import instrument
 from agent_events.langchain import UsageCallbackHandler
-from agent_events.openai_agents import UsageProcessor
 from agent_events.pydantic_ai import UsageCapability
-from tests.integrations.test_frameworks import chat_model, openai_agent
+from tests.integrations.test_frameworks import chat_model, openai_agent, processor  # noqa: F401
 from tests.integrations.test_instrument import CHAT, STREAM
+from tests.integrations.test_langchain import shelf
 from tests.memory import objects_left_behind
 from tests.samples import make_recorder
-
-
-def shelf() -> str:
-    """Looks on the shelf."""
-    return "Tehanu"
 
 
 @pytest.fixture
@@ -71,11 +66,8 @@ def test_pydantic_ai(server, recorder, steps, run, events):
     assert set(events) == {"confirmed"}
 
 
-def test_openai_agents(server, recorder, steps, run, events):
+@pytest.mark.usefixtures("processor")
+def test_openai_agents(server, run, events):
     agent = openai_agent(openai.AsyncOpenAI(**server.options), tools=[agents.function_tool(shelf)])
-    agents.set_trace_processors([UsageProcessor(recorder, agent=steps)])
-    try:
-        assert not objects_left_behind(lambda: run(agents.Runner.run(agent, "?")))
-    finally:
-        agents.set_trace_processors([])
+    assert not objects_left_behind(lambda: run(agents.Runner.run(agent, "?")))
     assert set(events) == {"confirmed"}
