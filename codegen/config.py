@@ -34,5 +34,6 @@ class Options:
     keeps_earlier_names: bool = False
     """Whether an earlier release could have generated these types, under other names."""
     frozen_throughout: bool = False
+    """Whether arrays and maps are typed as a `Sequence` and a `Mapping`, and are read-only."""
     keeps_datetimes: bool = False
     """Refuse a rule on the text of a date-time, instead of holding that value as a string."""

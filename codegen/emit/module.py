@@ -8,6 +8,7 @@ from ..definitions import (
     Class,
     Definition,
     Module,
+    Plain,
     Union,
     mentioned,
     parts,
@@ -48,6 +49,9 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
         schema.add(definition)
         if isinstance(definition, Class):
             data[name] = declarations.of_class(definition, names, rules)
+            data[name]["is_read_only"] = options.is_released and not (
+                options.frozen_throughout and definition.others is Plain.NOTHING
+            )
             continue
         data[name] = declarations.of_alias(
             definition, names, rules, is_frozen=options.frozen_throughout

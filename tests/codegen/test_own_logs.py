@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from agent_events import InvalidEventError, JsonlSink, dumps, loads, read_events
+from agent_events import InvalidEventError, JsonlSink, dumps, loads, read_events, to_dict
 from agent_events.cli import main
 from tests.codegen.edits import TEXT, WHOLE, record
 from tests.codegen.generated import Generated
@@ -38,6 +38,14 @@ def test_what_could_not_be_read_back_is_not_written(generated):
     sent.boxes.append("two")
     with pytest.raises(InvalidEventError, match=r"boxes\[1\]"):
         dumps(sent)
+
+
+@pytest.mark.parametrize("write", [dumps, to_dict])
+def test_a_nan_that_was_put_in_later_is_not_written_as_null(generated, write):
+    sent = generated.module.SentRoot(model_extra={"weights": [1]})
+    sent.model_extra["weights"].append(float("nan"))
+    with pytest.raises(InvalidEventError, match="NaN"):
+        write(sent)
 
 
 def test_a_model_excludes_the_options_for_the_shipped_kinds(generated):

@@ -71,11 +71,3 @@ def test_a_large_integer_in_a_number_field_is_not_rounded():
 def test_a_free_form_object_takes_only_json(value):
     with pytest.raises(ValidationError, match=r"arguments\.key"):
         ToolInfo(arguments={"key": value})
-
-
-@pytest.mark.parametrize("value", [object(), "\ud800"])
-def test_dumps_refuses_what_it_cannot_write_from_a_container_changed_later(value):
-    event = event_with(tool_info=ToolInfo(arguments={}))
-    event.data.tool_info.arguments["later"] = value
-    with pytest.raises(ValueError):  # noqa: PT011
-        dumps(event)

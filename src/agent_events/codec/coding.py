@@ -104,6 +104,8 @@ def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event:
 
 def to_dict(event: Model) -> dict[str, JsonValue]:
     """Return an event as decoded JSON, in new plain containers."""
+    if type(event) not in _CLASSES:
+        dumps(event)  # which refuses a subclass or a changed list that breaks the schema
     return event.model_dump(mode="json")
 
 

@@ -21,7 +21,16 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
 from agent_events.exact.building import BuiltOnFirstUse
-from agent_events.exact.keys import ABSENT, JsonDefault, Layout, is_absent, is_none, needs_a_fill
+from agent_events.exact.containers import FrozenMap, frozen
+from agent_events.exact.keys import (
+    ABSENT,
+    JsonDefault,
+    Layout,
+    is_absent,
+    is_none,
+    needs_a_fill,
+)
+from agent_events.exact.read_only import make_read_only
 from agent_events.exact.rules import Rule
 from agent_events.exact.values import JSON_VALUE_SCHEMA
 
@@ -52,17 +61,29 @@ class Model(BuiltOnFirstUse):
     """A JSON object of a schema.
 
     The class keyword `keys` spells the keys of that class's own fields, as in `keys=to_camel`.
+    With `read_only`, the lists and dicts in the class's fields cannot be changed either.
     """
 
-    model_config = EXACT | ConfigDict(frozen=True, serialize_by_alias=True, protected_namespaces=())
+    model_config = EXACT | ConfigDict(
+        frozen=True,
+        serialize_by_alias=True,
+        protected_namespaces=(),
+        ser_json_inf_nan="constants",  # a NaN that was put into a list must not pass for null
+    )
 
     __layout__: ClassVar[Layout]
     __rules__: ClassVar[tuple[Rule, ...]] = ()
     __renamed__: ClassVar[Mapping[str, str]] = {}  # earlier versions' names, and the present ones
     __keys__: ClassVar[Callable[[str], str] | None] = None
 
-    def __init_subclass__(cls, *, keys: Callable[[str], str] | None = None, **config: Any) -> None:
+    __read_only__: ClassVar["type[Model] | None"] = None  # the class that asked for it
+
+    def __init_subclass__(
+        cls, *, keys: Callable[[str], str] | None = None, read_only: bool = False, **config: Any
+    ) -> None:
         super().__init_subclass__(**config)
+        if read_only:
+            cls.__read_only__ = cls
         # Not inherited, so that a field which a program adds keeps the name that it was given.
         if keys or cls.model_config.get("alias_generator") is cls.__keys__:
             cls.model_config["alias_generator"] = keys
@@ -127,6 +148,13 @@ class Model(BuiltOnFirstUse):
                 raise TypeError("a copy cannot leave out fields; use model_copy(update=...)")
             return self.model_copy(update=update, deep=deep)
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        if self.__read_only__:  # an older pickle holds plain lists and dicts
+            for part in ("__dict__", "__pydantic_extra__"):
+                if values := state.get(part):
+                    state[part] = {name: frozen(value) for name, value in values.items()}
+        super().__setstate__(state)
+
     @classmethod
     def model_construct(cls, _fields_set: set[str] | None = None, **values: object) -> Self:
         """Validate like the constructor: there is no unchecked way to make an event."""
@@ -155,6 +183,8 @@ class Model(BuiltOnFirstUse):
         for name, field in declared.items():
             _require_key(field, is_filled_in=name in filled_in)
             _stop_at_first_fault(field)
+        if cls.__read_only__:
+            make_read_only(fields, cls.__read_only__)
         if cls.model_config.get("extra") == "allow":
             fields["extras_keys_schema"] = core_schema.str_schema()
             fields.setdefault("extras_schema", JSON_VALUE_SCHEMA)
@@ -243,6 +273,12 @@ class OpenModel(Model):
 
     if TYPE_CHECKING:  # as a field, so that type checkers know the constructors' keyword
         model_extra: dict[str, Any] | None = None
+    else:
+
+        @property
+        def model_extra(self):
+            extra = self.__pydantic_extra__
+            return FrozenMap(extra) if self.__read_only__ and extra is not None else extra
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,10 @@ from pydantic_core import CoreSchema, core_schema
 _Value = TypeVar("_Value")
 
 
+def _refuse(self: object, *args: object, **kwargs: object) -> NoReturn:
+    raise TypeError("this event is frozen; use model_copy(update=...) to get a changed copy")
+
+
 class FrozenMap(dict[str, _Value]):
     """A read-only, hashable map. It subclasses dict because orjson writes those natively."""
 
@@ -21,14 +25,35 @@ class FrozenMap(dict[str, _Value]):
     def __reduce__(self) -> tuple[type[Self], tuple[dict[str, _Value]]]:
         return type(self), (dict(self),)
 
-    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError("this event is frozen; use model_copy(update=...) to get a changed copy")
-
     __setitem__ = __delitem__ = __ior__ = _refuse
     clear = pop = popitem = setdefault = update = _refuse
 
 
+class FrozenList(list[_Value]):
+    """A read-only, hashable list. Unlike a tuple, it equals the list that it was made from."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[list[_Value]]]:
+        return type(self), (list(self),)
+
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+
 EMPTY_MAP: Any = FrozenMap()
+
+
+def frozen(value: object) -> object:
+    """A read-only copy of the lists and dicts in a value. A model in it freezes its own."""
+    if type(value) is list:
+        return FrozenList([item if type(item) is str else frozen(item) for item in value])
+    if type(value) is dict:
+        return FrozenMap({key: frozen(member) for key, member in value.items()})
+    return tuple(map(frozen, value)) if type(value) is tuple else value
 
 
 class Frozen:

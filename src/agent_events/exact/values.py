@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import PydanticCustomError, core_schema
 
-from agent_events.exact.containers import FrozenMap
+from agent_events.exact.containers import frozen
 from agent_events.exact.scalars import Scalar
 
 # Pydantic's parser stops at 200 levels. The rest is room for the objects around a free-form value.
@@ -16,13 +16,7 @@ MAX_VALUE_DEPTH = 180
 _DEPTHS = range(MAX_VALUE_DEPTH)
 
 
-def _freeze(value: object) -> object:
-    if isinstance(value, dict):
-        return FrozenMap({key: _freeze(member) for key, member in value.items()})
-    return tuple(map(_freeze, value)) if isinstance(value, list) else value
-
-
-def _copy_json(value: Any, depth: int = 0) -> object:
+def copy_json(value: Any, depth: int = 0) -> object:
     """Copy a value into plain containers, refusing what JSON could not carry unchanged."""
     kind = type(value)
     if kind is str:
@@ -36,9 +30,9 @@ def _copy_json(value: Any, depth: int = 0) -> object:
             _refuse_json(f"nested at most {MAX_VALUE_DEPTH} levels deep")
         depth += 1
         if isinstance(value, (list, tuple)):
-            return [m if type(m) is str and m.isascii() else _copy_json(m, depth) for m in value]
+            return [m if type(m) is str and m.isascii() else copy_json(m, depth) for m in value]
         return {
-            key if type(key) is str and key.isascii() else _text(key): _copy_json(member, depth)
+            key if type(key) is str and key.isascii() else _text(key): copy_json(member, depth)
             for key, member in value.items()
         }
     if isinstance(value, int):
@@ -47,12 +41,12 @@ def _copy_json(value: Any, depth: int = 0) -> object:
 
 
 def _check_decoded(value: object) -> object:
-    return value if _are_plain((value,)) else _copy_json(value)
+    return value if _are_plain((value,)) else copy_json(value)
 
 
 def _check_decoded_object(members: dict[str, object]) -> object:
     is_plain = _are_plain(members.values())
-    return members if is_plain else {key: _copy_json(member) for key, member in members.items()}
+    return members if is_plain else {key: copy_json(member) for key, member in members.items()}
 
 
 def _are_plain(level: Iterable[Any]) -> bool:
@@ -89,7 +83,7 @@ def _refuse_json(expected: str) -> NoReturn:
 
 
 _ANY_VALUE = core_schema.no_info_plain_validator_function(
-    _copy_json, json_schema_input_schema=core_schema.any_schema()
+    copy_json, json_schema_input_schema=core_schema.any_schema()
 )
 JSON_VALUE_SCHEMA = core_schema.json_or_python_schema(
     json_schema=core_schema.no_info_plain_validator_function(_check_decoded),
@@ -104,7 +98,7 @@ class _AnyValue(Scalar):
     json_schema: JsonSchemaValue = {}  # noqa: RUF012
 
 
-class _AnyObject(Scalar):
+class AnyObject(Scalar):
     core = core_schema.json_or_python_schema(
         json_schema=core_schema.no_info_after_validator_function(
             _check_decoded_object, core_schema.dict_schema(core_schema.str_schema(), strict=False)
@@ -118,7 +112,7 @@ class _AnyObject(Scalar):
 
 
 def _copy_non_object(value: object) -> object:
-    return _refuse_json("other than an object") if isinstance(value, Mapping) else _copy_json(value)
+    return _refuse_json("other than an object") if isinstance(value, Mapping) else copy_json(value)
 
 
 class _NonObject(Scalar):
@@ -145,7 +139,7 @@ else:
     NonObject = Annotated[object, _NonObject()]
     Nothing = Annotated[object, _NoValue()]
 
-JsonObject: TypeAlias = Annotated[Mapping[str, JsonValue], _AnyObject()]
-FrozenNonObject: TypeAlias = Annotated[NonObject, AfterValidator(_freeze)]
-FrozenJsonValue: TypeAlias = Annotated[JsonValue, AfterValidator(_freeze)]
-FrozenJsonObject: TypeAlias = Annotated[JsonObject, AfterValidator(_freeze)]
+JsonObject: TypeAlias = Annotated[Mapping[str, JsonValue], AnyObject()]
+FrozenNonObject: TypeAlias = Annotated[NonObject, AfterValidator(frozen)]
+FrozenJsonValue: TypeAlias = Annotated[JsonValue, AfterValidator(frozen)]
+FrozenJsonObject: TypeAlias = Annotated[JsonObject, AfterValidator(frozen)]

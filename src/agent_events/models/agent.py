@@ -55,7 +55,7 @@ StrategyType: TypeAlias = Literal[
 Severity: TypeAlias = Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"]
 
 
-class TaskInfo(OpenModel, keys=to_camel):
+class TaskInfo(OpenModel, keys=to_camel, read_only=True):
     task_id: Omittable[str] = None
     task_type: Omittable[str] = None
     task_description: Omittable[str] = None
@@ -65,37 +65,37 @@ class TaskInfo(OpenModel, keys=to_camel):
     requires_tools: Omittable[bool] = None
 
 
-class ContextFactor(OpenModel):
+class ContextFactor(OpenModel, read_only=True):
     factor: Omittable[str] = None
     weight: Omittable[Number] = None
     info: Omittable[JsonObject] = None
 
 
-class MatchedPattern(OpenModel):
+class MatchedPattern(OpenModel, read_only=True):
     pattern: Omittable[str] = None
     weight: Omittable[Number] = None
     matches: Omittable[list[str]] = None
 
 
-class ContextHistoryEntry(OpenModel):
+class ContextHistoryEntry(OpenModel, read_only=True):
     timestamp: Omittable[str] = None
     length: Omittable[Number] = None
     threshold: Omittable[Number] = None
 
 
-class UserPreference(OpenModel):
+class UserPreference(OpenModel, read_only=True):
     value: Omittable[str] = None
     source: Omittable[str] = None
     timestamp: Omittable[str] = None
 
 
-class DecisionMetrics(OpenModel, keys=to_camel):
+class DecisionMetrics(OpenModel, keys=to_camel, read_only=True):
     matched_patterns: Omittable[list[MatchedPattern]] = None
     context_history: Omittable[list[ContextHistoryEntry]] = None
     user_preference: Omittable[UserPreference] = None
 
 
-class StrategyInfo(OpenModel, keys=to_camel):
+class StrategyInfo(OpenModel, keys=to_camel, read_only=True):
     current_strategy: StrategyType
     previous_strategy: Omittable[str] = None
     selection_reason: Omittable[str] = None
@@ -104,7 +104,7 @@ class StrategyInfo(OpenModel, keys=to_camel):
     decision_metrics: Omittable[DecisionMetrics] = None
 
 
-class PromptInfo(OpenModel, keys=to_camel):
+class PromptInfo(OpenModel, keys=to_camel, read_only=True):
     prompt_id: Omittable[str] = None
     prompt_template: Omittable[str] = None
     prompt_tokens: Omittable[Integer] = None
@@ -117,7 +117,7 @@ class PromptInfo(OpenModel, keys=to_camel):
     prompt_constraints: Omittable[list[str]] = None
 
 
-class ReasoningInfo(OpenModel):
+class ReasoningInfo(OpenModel, read_only=True):
     analysis: Omittable[str] = None
     plan: Omittable[list[str]] = None
     thoughts: Omittable[str] = None
@@ -127,12 +127,12 @@ class ReasoningInfo(OpenModel):
     suggestions: Omittable[list[str]] = None
 
 
-class AlternativeTool(OpenModel, keys=to_camel):
+class AlternativeTool(OpenModel, keys=to_camel, read_only=True):
     tool_name: Omittable[str] = None
     relevance_score: Omittable[Number] = None
 
 
-class ToolInfo(OpenModel, keys=to_camel):
+class ToolInfo(OpenModel, keys=to_camel, read_only=True):
     tool_id: Omittable[str] = None
     tool_name: Omittable[str] = None
     tool_description: Omittable[str] = None
@@ -147,7 +147,7 @@ class ToolInfo(OpenModel, keys=to_camel):
     alternative_tools: Omittable[list[AlternativeTool]] = None
 
 
-class LlmInfo(OpenModel, keys=to_camel):
+class LlmInfo(OpenModel, keys=to_camel, read_only=True):
     model_id: Omittable[str] = None
     request_tokens: Omittable[Integer] = None
     response_tokens: Omittable[Integer] = None
@@ -160,7 +160,7 @@ class LlmInfo(OpenModel, keys=to_camel):
     confidence: Omittable[Number] = None
 
 
-class ContextInfo(OpenModel, keys=to_camel):
+class ContextInfo(OpenModel, keys=to_camel, read_only=True):
     previous_context: Omittable[str] = None
     new_context: Omittable[str] = None
     switch_reason: Omittable[str] = None
@@ -168,13 +168,13 @@ class ContextInfo(OpenModel, keys=to_camel):
     relevant_tools: Omittable[list[str]] = None
 
 
-class ToolHistoryEntry(OpenModel, keys=to_camel):
+class ToolHistoryEntry(OpenModel, keys=to_camel, read_only=True):
     tool_name: Omittable[str] = None
     usage: Omittable[Integer] = None
     success_rate: Omittable[Number] = None
 
 
-class MemoryInfo(OpenModel, keys=to_camel):
+class MemoryInfo(OpenModel, keys=to_camel, read_only=True):
     operation: Omittable[str] = None
     memory_type: Omittable[str] = None
     key_terms: Omittable[list[str]] = None
@@ -183,7 +183,7 @@ class MemoryInfo(OpenModel, keys=to_camel):
     tool_history: Omittable[list[ToolHistoryEntry]] = None
 
 
-class ReflectionInfo(OpenModel, keys=to_camel):
+class ReflectionInfo(OpenModel, keys=to_camel, read_only=True):
     reflection_type: Omittable[str] = None
     assessment: Omittable[str] = None
     confidence: Omittable[Number] = None
@@ -193,7 +193,7 @@ class ReflectionInfo(OpenModel, keys=to_camel):
     tool_effectiveness: Omittable[Number] = None
 
 
-class Metrics(OpenModel, keys=to_camel):
+class Metrics(OpenModel, keys=to_camel, read_only=True):
     response_time: Omittable[Number] = None
     token_usage: Omittable[Integer] = None
     memory_usage: Omittable[Integer] = None
@@ -204,7 +204,7 @@ class Metrics(OpenModel, keys=to_camel):
     strategy_success_rate: Omittable[Number] = None
 
 
-class AgentEventData(OpenModel, keys=to_camel):
+class AgentEventData(OpenModel, keys=to_camel, read_only=True):
     task_info: Omittable[TaskInfo] = None
     strategy_info: Omittable[StrategyInfo] = None
     prompt_info: Omittable[PromptInfo] = None
@@ -217,14 +217,14 @@ class AgentEventData(OpenModel, keys=to_camel):
     metrics: Omittable[Metrics] = None
 
 
-class Metadata(OpenModel):
+class Metadata(OpenModel, read_only=True):
     version: Omittable[str] = None
     environment: Omittable[str] = None
     tags: Omittable[list[str]] = None
     source: Omittable[str] = None
 
 
-class AgentEvent(OpenModel, keys=to_camel):
+class AgentEvent(OpenModel, keys=to_camel, read_only=True):
     """Schema for monitoring and observing LLM agent behavior and performance"""
 
     event_id: str
