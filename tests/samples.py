@@ -7,6 +7,8 @@ from pathlib import Path
 import jsonschema_rs
 
 from agent_events import UsageRecorder
+from agent_events.recording.capture import capture
+from agent_events.recording.masking import Masking
 
 PROJECT = Path(__file__).resolve().parent.parent
 SCHEMA_FILES = {"usage": "usage-event-v1.schema.json", "agent": "agent-event.schema.json"}
@@ -102,3 +104,8 @@ def make_recorder(sink=None, **options):
 
 def make_model(sink=None, **options):
     return make_recorder(sink, **options).model(**MODEL)
+
+
+def captured(value):
+    """What a recorder with default settings keeps of a tool's value."""
+    return capture(value, Masking(None, True, print))

@@ -63,7 +63,7 @@ PARAMETERS = {
     "ModelRecorder.record": "self response fields",
     "ModelRecorder.call": "self fields",
     "Call.observe": "self response",
-    "AgentRecorder": "*sink *on_error *capture_tool_data *redact fields",
+    "AgentRecorder": "*sink *on_error *capture_tool_data *redact *mask_secrets fields",
     "AgentRecorder.emit": "self event_type *parent fields",
     "AgentRecorder.task": "self description *parent fields",
     "AgentRecorder.tool": "self name *arguments *parent fields",

@@ -161,7 +161,7 @@ AGENT = KindSettings(
             "Fields that `AgentRecorder` takes.",
             ("AgentEvent",),
             require=("agent_id",),
-            omit=(*_PER_STEP, *_DELIVERY, "capture_tool_data", "redact"),
+            omit=(*_PER_STEP, *_DELIVERY, "capture_tool_data", "redact", "mask_secrets"),
         ),
         KeywordSet(
             "EmitKeywords",

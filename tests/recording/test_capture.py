@@ -10,7 +10,7 @@ from pydantic import BaseModel, SecretStr
 
 from agent_events import AgentRecorder, dumps, loads
 from agent_events.jsonl.records import MAX_EVENT_BYTES
-from agent_events.recording.capture import capture
+from tests.samples import captured
 
 
 def recorded(value):
@@ -23,7 +23,7 @@ def recorded(value):
 
 class Login(BaseModel):
     user: str
-    password: SecretStr
+    word: SecretStr
 
 
 @dataclass
@@ -56,7 +56,7 @@ CONVERSIONS = [
     (date(2026, 5, 17), "2026-05-17"),
     (Enum("Colour", {"RED": "red"}).RED, "red"),
     ({1: "a", "1": "b", "\ud800": "c"}, {"1": "a", "1_": "b", "\\ud800": "c"}),
-    (Login(user="u", password="p"), {"user": "u", "password": "SecretStr('**********')"}),
+    (Login(user="u", word="p"), {"user": "u", "word": "SecretStr('**********')"}),
     (Shelf(12, "secret"), {"number": 12}),
     (Broken(), "<unreadable Broken>"),
     (CYCLE, ["<cycle>"]),
@@ -77,7 +77,7 @@ def test_any_value_becomes_json(value, expected):
 )
 def test_plain_containers_are_captured_like_any_others(value):
     # A tuple around it takes the value down the general path.
-    assert repr(capture([value])) == repr(capture((value,)))
+    assert repr(captured([value])) == repr(captured((value,)))
 
 
 def test_an_iterator_is_not_consumed():

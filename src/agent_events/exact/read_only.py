@@ -47,6 +47,8 @@ def _read_only(schema: Any) -> Any:
 
 
 def _frozen_copy(value: object) -> object:
+    if type(value) is int or (type(value) is str and value.isascii()):
+        return value
     return frozen(copy_json(value))
 
 

@@ -14,6 +14,7 @@ from agent_events.models.usage_keywords import CallKeywords
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.checks import check_keywords
 from agent_events.recording.delivery import Delivery
+from agent_events.recording.masking import Masking
 from agent_events.recording.spans import LlmSpan, Parent, TaskSpan, ToolSpan, parent_id
 from agent_events.recording.usage import ModelRecorder
 
@@ -22,7 +23,8 @@ class AgentRecorder:
     """Records the steps of one agent.
 
     With `capture_tool_data=False`, tool arguments and results are left out of every event.
-    `redact` replaces each text in a tool's arguments and result, and in an error.
+    `redact` replaces each text in an event's payload. Credentials that it leaves are masked,
+    unless `mask_secrets` is False.
     `parent` is a span, an event or an event id; it defaults to the innermost open span.
     """
 
@@ -33,12 +35,15 @@ class AgentRecorder:
         on_error: Callable[[Exception, AgentEvent], object] | None = None,
         capture_tool_data: bool = True,
         redact: Callable[[str], str] | None = None,
+        mask_secrets: bool = True,
         **fields: Unpack[AgentKeywords],
     ) -> None:
         if redact is not None and not callable(redact):
             raise TypeError(f"redact must be callable, not {type(redact).__name__}")
         bound = check_keywords(AgentKeywords, fields, AgentEvent)
-        self._builder = AgentBuilder(bound, Delivery(sink, on_error), capture_tool_data, redact)
+        delivery = Delivery(sink, on_error)
+        masking = Masking(redact, mask_secrets, delivery.warnings.warn)
+        self._builder = AgentBuilder(bound, delivery, capture_tool_data, masking)
 
     def emit(
         self, event_type: EventType, *, parent: Parent = None, **fields: Unpack[EmitKeywords]

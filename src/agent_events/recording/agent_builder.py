@@ -1,21 +1,22 @@
 """Makes agent events from flat keywords, and delivers them."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from agent_events.exact import JsonObject
 from agent_events.models import AgentEvent, AgentEventData, EventType
 from agent_events.models.events import VERSIONS
 from agent_events.recording import clock
-from agent_events.recording.capture import Redact, capture, capture_error
-from agent_events.recording.delivery import Delivery, OneTimeWarnings
+from agent_events.recording.capture import capture, capture_error
+from agent_events.recording.delivery import Delivery
+from agent_events.recording.masking import Masking
+from agent_events.recording.payloads import masked_fields, masked_model
 from agent_events.recording.renames import with_first_names, with_present_names_throughout
 
 _PAYLOAD_BLOCKS = frozenset([*AgentEventData.model_fields, *AgentEventData.__layout__.renamed])
 _HAS_RENAMES = any(version.renames for version in VERSIONS if version.kind == "agent")
 _DATA_DEFAULTS = AgentEventData.__layout__.defaults
-_NOT_REDACTED = "<redaction failed>"
 
 
 class AgentBuilder:
@@ -24,33 +25,36 @@ class AgentBuilder:
         bound: dict[str, object],
         delivery: Delivery,
         captures_tool_data: bool,
-        redact: Redact | None,
+        masking: Masking,
     ) -> None:
-        self._bound, self._deliver = bound, delivery.deliver
-        self._shared = AgentEvent.__layout__.with_defaults(bound)
-        self._captures_tool_data = captures_tool_data
-        self._redact = redact and partial(_redact_or_drop, redact, delivery.warnings)
+        self.delivery, self._deliver = delivery, delivery.deliver
+        self._captures_tool_data, self._masking = captures_tool_data, masking
+        self._bound = self._with_masked_envelope(bound)
+        self._shared = AgentEvent.__layout__.with_defaults(self._bound)
 
     def tool_data(self, value: object) -> JsonObject | None:
         """What is recorded of a tool's arguments or result."""
-        return capture(value, self._redact) if self._captures_tool_data else None
+        return capture(value, self._masking) if self._captures_tool_data else None
 
     def error_data(self, error: BaseException) -> JsonObject:
-        return capture_error(error, self._redact)
+        return capture_error(error, self._masking)
+
+    def masked(self, fields: Mapping[str, object]) -> dict[str, object]:
+        return masked_fields(fields, self._masking)
+
+    def _with_masked_envelope(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Ids stay as they are, since events are joined by them."""
+        others = {name: value for name, value in fields.items() if not name.endswith("_id")}
+        return fields | masked_fields(others, self._masking.of_labels)
 
     def emit(self, event_type: EventType, /, **fields: Any) -> AgentEvent:
         fields = with_first_names(AgentEvent, fields)
         blocks: Any = {name: fields.pop(name) for name in _PAYLOAD_BLOCKS.intersection(fields)}
         data = AgentEventData(**blocks)
-        if (tool := data.tool_info) and (self._redact or not self._captures_tool_data):
-            kept = {
-                "arguments": tool.arguments and self.tool_data(tool.arguments),
-                "result": tool.result and self.tool_data(tool.result),
-                "error": capture(tool.error, self._redact)
-                if tool.error and self._redact
-                else tool.error,
-            }
-            data = data.model_copy(update={"tool_info": tool.model_copy(update=kept)})
+        if (tool := data.tool_info) and not self._captures_tool_data:
+            tool = tool.model_copy(update={"arguments": None, "result": None})
+            data = data.model_copy(update={"tool_info": tool})
+        data, fields = masked_model(data, self._masking), self._with_masked_envelope(fields)
         if "event_id" not in fields:
             fields["event_id"] = clock.new_id()
         fields = {"timestamp": clock.now(), **self._bound, **fields}
@@ -76,16 +80,3 @@ class AgentBuilder:
             fields = with_present_names_throughout(AgentEvent, fields)
         validate = AgentEvent.__pydantic_validator__.validate_python
         self._deliver(validate(fields, by_name=True, by_alias=False, extra="forbid"))
-
-
-def _redact_or_drop(redact: Redact, warnings: OneTimeWarnings, text: str) -> str:
-    try:
-        redacted: object = redact(text)
-    except Exception as error:
-        fault = f"raised {type(error).__name__}"  # its message could hold the secret
-    else:
-        if isinstance(redacted, str):
-            return redacted
-        fault = f"returned {type(redacted).__name__}"
-    warnings.warn(f"redact {fault}, so that text is recorded as {_NOT_REDACTED}")
-    return _NOT_REDACTED

@@ -6,20 +6,21 @@ import re
 import sys
 from array import array
 from collections import UserList, deque
-from collections.abc import Callable, Iterable, Mapping, Set, ValuesView
+from collections.abc import Iterable, Mapping, Set, ValuesView
 from datetime import date, time
 from enum import Enum
+from functools import lru_cache
 from os import PathLike, fsdecode
 from types import SimpleNamespace
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeGuard
 
 import orjson
 from pydantic import BaseModel
 
 from agent_events.exact import JsonObject, JsonValue
 from agent_events.jsonl.records import MAX_EVENT_BYTES
-
-Redact: TypeAlias = Callable[[str], str]
+from agent_events.recording.credentials import may_hold_credentials
+from agent_events.recording.masking import Masking
 
 MAX_CAPTURE_BYTES = MAX_EVENT_BYTES // 4
 MAX_CAPTURE_DEPTH = 64
@@ -31,24 +32,28 @@ _SHORT_TEXT = 64  # is kept whole even when the room has run out
 _MOST_BYTES_PER_CHARACTER = len(r"\u0000")
 _MOST_BYTES_PER_MEMBER = 32  # a number with its punctuation, or all but the characters of a text
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_OPTION = re.compile(r"--[\w-]{1,64}")
 _PRINTS_AS_ITSELF = ("decimal", "fractions", "ipaddress", "uuid")
 
 
-def capture(value: object, redact: Redact | None = None) -> JsonObject:
-    """A snapshot of `value` as a JSON object. Anything else is wrapped as `{"value": ...}`."""
+def capture(value: object, masking: Masking, *, is_limited: bool = True) -> JsonObject:
+    """A snapshot of `value` as a JSON object. Anything else is wrapped as `{"value": ...}`.
+
+    Without `is_limited` nothing is cut, which suits a value that a model has validated.
+    """
     plain: dict[str, Any] = value.copy() if type(value) is dict else {"value": value}
-    if redact is None and _copy_plain(plain, MAX_CAPTURE_BYTES, 1):
+    if masking.redact is None and _copy_plain(plain, MAX_CAPTURE_BYTES, 1):
         return plain
-    snapshot = _Capture(redact).of(value)
+    snapshot = _Capture(masking, is_limited=is_limited).of(value)
     return snapshot if isinstance(snapshot, dict) else {"value": snapshot}
 
 
-def capture_error(error: BaseException, redact: Redact | None = None) -> JsonObject:
+def capture_error(error: BaseException, masking: Masking) -> JsonObject:
     try:
         message = str(error)
     except Exception:
         message = "<unprintable>"
-    return {"name": type(error).__name__, "message": _Capture(redact).of(message)}
+    return {"name": type(error).__name__, "message": _Capture(masking).of(message)}
 
 
 def _copy_plain(container: Any, room: int, depth: int) -> int:
@@ -62,13 +67,13 @@ def _copy_plain(container: Any, room: int, depth: int) -> int:
     is_dict = type(container) is dict
     for key, member in container.items() if is_dict else enumerate(container):
         if is_dict:
-            if type(key) is not str or not (key.isascii() or key.isprintable()):
+            if type(key) is not str or len(key) > _SHORT_TEXT or not _is_plain_key(key):
                 return 0
             room -= _MOST_BYTES_PER_CHARACTER * len(key)
         kind = type(member)
         if kind is str:
             room -= _MOST_BYTES_PER_CHARACTER * len(member)
-            if room > 0 and not member.isascii() and _SURROGATE.search(member):
+            if room > 0 and not _is_plain_text(member):
                 return 0
         elif kind is dict or kind is list:
             container[key] = copied = member.copy()
@@ -80,6 +85,13 @@ def _copy_plain(container: Any, room: int, depth: int) -> int:
     return room
 
 
+def _is_plain_text(text: str) -> bool:
+    return not (may_hold_credentials(text) or (not text.isascii() and _SURROGATE.search(text)))
+
+
+_is_plain_key = lru_cache(maxsize=1024)(_is_plain_text)  # a tool's keys repeat
+
+
 def _is_kept_as_it_is(value: object) -> TypeGuard[float | None]:
     if type(value) is int:
         return -(2**63) <= value < 2**63
@@ -87,20 +99,24 @@ def _is_kept_as_it_is(value: object) -> TypeGuard[float | None]:
 
 
 class _Capture:
-    def __init__(self, redact: Redact | None) -> None:
-        self._redact = redact
-        self._bytes_left = MAX_CAPTURE_BYTES
+    def __init__(self, masking: Masking, *, is_limited: bool = True) -> None:
+        self._masking = masking
+        self._bytes_left = MAX_CAPTURE_BYTES if is_limited else sys.maxsize
+        self._most_levels = MAX_CAPTURE_DEPTH if is_limited else sys.maxsize
+        self._keeps_large_integers = not is_limited
         self._ancestors: list[int] = []
 
     def of(self, value: object) -> JsonValue:
         if type(value) is str:
             return self._users_text(value)
+        if type(value) is int and self._keeps_large_integers:
+            return value
         if _is_kept_as_it_is(value):
             self._bytes_left -= len(repr(value)) + 2
             return value
         if id(value) in self._ancestors:
             return self._text("<cycle>")
-        if len(self._ancestors) >= MAX_CAPTURE_DEPTH:
+        if len(self._ancestors) >= self._most_levels:
             return self._text(TRUNCATED)
         self._ancestors.append(id(value))
         try:
@@ -129,27 +145,38 @@ class _Capture:
     def _array(self, items: Iterable[object]) -> list[JsonValue]:
         self._bytes_left -= _CONTAINER_BYTES
         kept: list[JsonValue] = []
+        # In a header's pair, and after a command's option, one item names the next.
+        is_pair, name = isinstance(items, (list, tuple)) and len(items) == 2, None
         for item in items:
             if self._bytes_left <= 0:
                 return [*kept, TRUNCATED]
-            kept.append(self.of(item))
+            kept.append(self._member(name, item))
+            is_option = type(item) is str and _OPTION.fullmatch(item)
+            name = item if is_option or (is_pair and len(self._ancestors) > 1) else None
         return kept
 
     def _object(self, items: Iterable[tuple[object, object]]) -> dict[str, JsonValue]:
         self._bytes_left -= _CONTAINER_BYTES
         members: dict[str, JsonValue] = {}
+        label = None  # as in {"name": "API_KEY", "value": ...}
         for key, value in items:
             if self._bytes_left <= 0:
                 return members | {TRUNCATED: True}
             name = self._users_text(key) if type(key) is str else self._text(str(self.of(key)))
             while name in members:  # 1 and "1" are two keys
                 name = self._text(f"{name}_")
-            members[name] = self.of(value)
+            members[name] = self._member(label if name.lower() == "value" else key, value)
+            label = value if name.lower() in ("name", "key") else label
         return members
 
+    def _member(self, name: object, value: object) -> JsonValue:
+        if name is not None and self._masking.is_secret(name, value):
+            return self._text(self._masking.of_secret(value))
+        return self.of(value)
+
     def _users_text(self, text: str) -> str:
-        """It is redacted before it is cut, since half a secret might not be recognised."""
-        return self._text(self._redact(text) if self._redact else text)
+        """It is masked before it is cut, since half a secret might not be recognised."""
+        return self._text(self._masking.of_text(text))
 
     def _text(self, text: str) -> str:
         room = max(self._bytes_left, _SHORT_TEXT)

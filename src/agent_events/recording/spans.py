@@ -91,7 +91,7 @@ class TaskSpan(Span):
 
     def __init__(self, builder: AgentBuilder, parent: Parent, info: Mapping[str, object]) -> None:
         super().__init__(builder, parent)
-        self._info = _given(info)
+        self._info = builder.masked(info)
 
     def _open(self) -> None:
         info = self._info | {"status": "running"}
@@ -116,7 +116,7 @@ class ToolSpan(Span):
         self, builder: AgentBuilder, parent: Parent, info: Mapping[str, object], arguments: object
     ) -> None:
         super().__init__(builder, parent)
-        self._info = _given(info)
+        self._info = builder.masked(info)
         if arguments is not None:
             self._arguments = builder.tool_data(arguments)
 
@@ -195,7 +195,7 @@ class LlmSpan(Span):
         if self._call:
             self._model_id = model_id_of(self._call.__enter__())
         info = _given({"model_id": self._model_id})
-        blocks = _given({"llm_info": info, "prompt_info": self._prompt_info})
+        blocks = {"llm_info": info} | self._builder.masked({"prompt_info": self._prompt_info})
         self._emit_opening("LLM_REQUEST", clock.now(), blocks)
 
     def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:

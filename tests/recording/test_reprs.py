@@ -8,7 +8,7 @@ import attrs
 import pytest
 from pydantic import BaseModel
 
-from agent_events.recording.capture import capture
+from tests.samples import captured
 
 
 def masking(base):
@@ -49,13 +49,13 @@ MASKED = [
 
 @pytest.mark.parametrize("value", MASKED, ids=lambda value: type(value).__mro__[1].__name__)
 def test_what_a_repr_hides_stays_hidden(value):
-    assert "secret" not in str(capture({"in": [value]}))
+    assert "secret" not in str(captured({"in": [value]}))
 
 
 @pytest.mark.parametrize("kind", [Login, Account, OrderedDict, SimpleNamespace])
 def test_a_record_that_hides_nothing_is_an_object(kind):
-    assert capture(kind(word="a")) == {"word": "a"}
-    assert capture(namedtuple("Pair", "a b")(1, 2)) == {"value": [1, 2]}
+    assert captured(kind(word="a")) == {"word": "a"}
+    assert captured(namedtuple("Pair", "a b")(1, 2)) == {"value": [1, 2]}
 
 
 def test_parts_beyond_the_limit_are_never_looked_at():
@@ -71,5 +71,5 @@ def test_parts_beyond_the_limit_are_never_looked_at():
         node = SimpleNamespace(left=node, right=node)
     for value in (node, {Leaf() for _ in range(4000)}, ValueError([Leaf()] * 4000)):
         shown.clear()
-        capture(value)
+        captured(value)
         assert 0 < len(shown) < 50
