@@ -1,9 +1,9 @@
 import jsonschema_rs
 import pytest
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.testclient import TestClient
 
-from agent_events import AgentEvent, UsageEvent, dumps, parse
+from agent_events import AgentEvent, UsageEvent, dumps, parse, usage_context
 from tests.samples import AGENT, UNKNOWN_USAGE, USAGE, is_schema_valid, schema
 from tests.strategies import EDGE_VALUES, REMOVED, changed, places
 
@@ -61,3 +61,15 @@ def test_the_openapi_body_gives_the_schemas_verdicts(route, document):
         for value in [REMOVED, *EDGE_VALUES]:
             probe = changed(document, path, value)
             assert published.is_valid(probe) == is_schema_valid(probe), (path, value)
+
+
+def test_a_block_in_a_sync_dependency_stops_the_request_before_any_call(model, events):
+    def bill_the_tenant():
+        with usage_context(workspace_id="north"):
+            yield
+
+    app = FastAPI(dependencies=[Depends(bill_the_tenant)])
+    app.get("/")(lambda: model.unknown().event_id)
+    with pytest.raises(RuntimeError, match="async def"):
+        TestClient(app).get("/")
+    assert events == []

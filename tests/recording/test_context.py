@@ -2,11 +2,12 @@ import asyncio
 import contextvars
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 import pytest
 from pydantic import ValidationError
 
-from agent_events import usage_context
+from agent_events import AgentRecorder, usage_context
 from tests.samples import MODEL, make_recorder
 
 
@@ -49,6 +50,39 @@ def test_threads_are_isolated(model):
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(turn, "abc")) == ["a", "b", "c"]
+
+
+POOLS = {
+    "submit": (ThreadPoolExecutor, lambda pool, work: pool.submit(work, 0).result()),
+    "map": (ThreadPoolExecutor, lambda pool, work: next(pool.map(work, [0]))),
+    "apply": (ThreadPool, lambda pool, work: pool.apply(work, [0])),
+    "starmap": (ThreadPool, lambda pool, work: pool.starmap(func=work, iterable=[[0]])[0]),
+    "imap": (ThreadPool, lambda pool, work: next(pool.imap(work, [0]))),
+}
+
+
+@pytest.mark.parametrize("way", POOLS)
+def test_a_pool_gets_the_fields_and_the_span_of_each_piece_of_work_and_nothing_else(model, way):
+    (pool_class, run), other = POOLS[way], contextvars.ContextVar("other", default="unset")
+
+    def work(_):
+        event = model.unknown()
+        return event.workspace_id, event.parent_run_id, other.get()
+
+    with pool_class(1) as pool:
+        assert run(pool, work) == ("library", None, "unset")
+        other.set("set")
+        for tenant in ("north", "south"):
+            with usage_context(workspace_id=tenant), AgentRecorder(agent_id="a").task("t") as task:
+                assert run(pool, work) == (tenant, task.event_id, "unset")
+        assert run(pool, work) == ("library", None, "unset")
+
+
+def test_a_block_that_never_reached_the_place_where_it_ends_raises():
+    block = usage_context(workspace_id="north")
+    contextvars.copy_context().run(block.__enter__)
+    with pytest.raises(RuntimeError, match="did not apply"):
+        block.__exit__(None, None, None)
 
 
 def test_a_task_keeps_the_context_that_it_was_started_in(model):

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import inspect
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import Context, copy_context
+from contextvars import copy_context
 from threading import Barrier
 
 import pytest
@@ -124,18 +124,6 @@ def test_what_is_kept_outlives_a_generator_that_was_abandoned(model):
     kept = next(steps)
     steps.close()
     assert kept().workspace_id == "north"
-
-
-def test_a_block_that_is_left_elsewhere_warns_once_with_its_place(warnings):
-    def answer():
-        with usage_context(workspace_id="north"):
-            yield 1
-
-    for _ in range(3):
-        Context().run(list, in_new_contexts(answer()))
-    [warning] = warnings()
-    assert "keep_context" in warning
-    assert __file__ in warning
 
 
 def test_anything_else_is_refused():

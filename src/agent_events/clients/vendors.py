@@ -3,11 +3,9 @@
 The vendors' public hooks take effect only when a client is made, so these are private attributes.
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable
 from typing import Any
 
-from agent_events import keep_context
 from agent_events.clients import bedrock, pools
 from agent_events.clients.pools import Binding, BoundPool
 from agent_events.recording.adapters import UsageAdapter
@@ -68,8 +66,6 @@ def _bind_cohere(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
     wrapper = client._client_wrapper
     binding = Binding(adapter, "cohere")
     _rebind(wrapper.httpx_client, ["httpx_client"], binding, wrapper.get_base_url())
-    if not isinstance(client._executor, _ContextKeepingExecutor):
-        client._executor = _ContextKeepingExecutor(client._executor)
 
 
 def _bind_ollama(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
@@ -95,19 +91,6 @@ def _rebind(holder: object, attributes: list[str], binding: Binding, base_url: o
             pool.binding = binding
         else:
             setattr(holder, attribute, stand_in)
-
-
-class _ContextKeepingExecutor:
-    """Cohere's `embed` sends its batches from a thread pool, outside the caller's context."""
-
-    def __init__(self, executor: Executor) -> None:
-        self._executor = executor
-
-    def map(self, function: Callable[..., object], *arguments: Any) -> Iterator[object]:
-        return self._executor.map(keep_context(function), *arguments)
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(self._executor, name)
 
 
 _BINDERS: dict[tuple[str, str], Callable[[Any, UsageAdapter, _Classes], None]] = {

@@ -14,6 +14,7 @@ from agent_events.recording.adapters import (
     ToolSpan,
     context_fields,
     open_spans,
+    push_span,
 )
 
 
@@ -63,7 +64,7 @@ class Steps:
         if node := self._runs.get(node_id):
             node.is_subagent = node.is_in_tool
             if span := self._nearest_span(node_id):
-                node.nesting = open_spans.push(span.event_id)
+                node.nesting = push_span(span.event_id)
 
     def is_subagent(self, run_id: UUID | None) -> bool:
         run = self._runs.get(run_id) if run_id else None
@@ -88,7 +89,7 @@ class Steps:
     def end(self, run_id: UUID, error: BaseException | None = None, result: object = None) -> None:
         run = self._runs.pop(run_id, None)
         if run and run.nesting:
-            run.nesting.leave(error, may_have_moved=True)
+            run.nesting.leave(error)
         if run and run.span:
             if isinstance(run.span, ToolSpan) and error is None:
                 run.span.set_result(result)

@@ -13,7 +13,7 @@ from agent_events.models import UsageEvent
 from agent_events.models.usage_keywords import ModelKeywords, UsageFields
 from agent_events.recording.agent import AgentRecorder
 from agent_events.recording.checks import check_keywords, is_acceptable
-from agent_events.recording.context import context_fields, innermost_span_id, open_spans
+from agent_events.recording.context import context_fields, innermost_span_id, open_spans, push_span
 from agent_events.recording.delivery import logger
 from agent_events.recording.flushing import AbandonedError, unfinished
 from agent_events.recording.spans import LlmSpan, Parent, Span, ToolSpan
@@ -36,6 +36,7 @@ __all__ = [
     "is_acceptable",
     "logger",
     "open_spans",
+    "push_span",
 ]
 
 _UNNAMED = dict.fromkeys(ModelKeywords.__required_keys__, "unknown")
@@ -97,7 +98,7 @@ class OpenCall:
         host, address = _host_and_address(url or "")
         found = {"provider_profile_id": host or vendor, "provider_adapter": vendor}
         found |= {"model_alias": model, "upstream_model_id": model}
-        if is_request and _awaiting_request.layers() and (outer := self._framework_call()):
+        if is_request and (outer := self._framework_call()):
             outer.requests.append(self)
             found, own = {**outer._inferred, **found}, {**outer._passed_on(), **own}
         self._texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator
 from contextvars import Context, copy_context
-from functools import wraps
+from functools import partial, wraps
 from inspect import (
     isasyncgenfunction,
     iscoroutine,
@@ -15,6 +15,7 @@ from types import coroutine
 from typing import Any, TypeVar, cast
 
 from agent_events.recording.context import open_spans, usage_contexts
+from agent_events.recording.generators import run_apart
 
 _Work = TypeVar("_Work", bound=Callable[..., object] | Iterator[object] | AsyncIterator[object])
 
@@ -40,7 +41,7 @@ def _kept_function(kept: Context, function: Callable[..., Any]) -> Callable[...,
 
     def call(*arguments: object, **keywords: object) -> Any:
         context = kept.copy()  # two threads cannot be in one context at once
-        return _kept(context, context.run(function, *arguments, **keywords))
+        return _kept(context, _run(context, partial(function, *arguments, **keywords)))
 
     async def call_coroutine(*arguments: object, **keywords: object) -> Any:
         return await call(*arguments, **keywords)
@@ -54,6 +55,10 @@ def _kept_function(kept: Context, function: Callable[..., Any]) -> Callable[...,
     if any(map(iscoroutinefunction, forms)):
         return call_coroutine
     return call_generator if any(map(isgeneratorfunction, forms)) else call
+
+
+def _run(context: Context, step: Callable[[], object]) -> object:
+    return context.run(run_apart, (), step)
 
 
 def _kept(context: Context, result: object) -> object:
@@ -70,7 +75,7 @@ def _steps(context: Context, inner: Any) -> Generator[object, object, object]:
     resume, value = inner.send, cast("object", None)
     while True:
         try:
-            yielded = context.run(resume, value)
+            yielded = _run(context, partial(resume, value))
         except StopIteration as stop:
             return stop.value
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from types import FrameType
 from typing import Any, Self, TypeAlias, TypeVar
 
 from agent_events.exact import JsonObject
@@ -10,11 +11,11 @@ from agent_events.providers import Reading
 from agent_events.recording import clock
 from agent_events.recording.agent_builder import AgentBuilder
 from agent_events.recording.block import Block
-from agent_events.recording.context import innermost_span_id, open_spans
+from agent_events.recording.context import innermost_span_id, push_span
 from agent_events.recording.flushing import unfinished
 from agent_events.recording.renames import with_first_names
 from agent_events.recording.stack import Layer
-from agent_events.recording.usage import Call, ModelRecorder, model_id_of
+from agent_events.recording.usage import Call, ModelRecorder
 
 _Value = TypeVar("_Value")
 _Fields = dict[str, object]
@@ -34,19 +35,21 @@ class Span(Block):
     def begin(self, *, is_ambient: bool = True) -> Self:
         """Open the span without a `with` block, as an adapter must."""
         self.is_ambient = is_ambient
-        return self.__enter__()
+        return self._enter(None)
 
     def end(self, error: BaseException | None = None) -> None:
         """Close a span that `begin` opened. This may be done in any context, and more than once."""
         layer, self._layer = self._layer, None
         if layer:
-            layer.leave(error, may_have_moved=True)
+            layer.leave(error)
         self._close(error)
 
-    def _emit_opening(self, event_type: EventType, now: datetime, blocks: _Fields) -> None:
+    def _emit_opening(
+        self, event_type: EventType, now: datetime, blocks: _Fields, generator: FrameType | None
+    ) -> None:
         parent = parent_id(self._parent)
         if self.is_ambient:  # already, so that a sink can tell a live span from a replayed one
-            self._layer = open_spans.push(self.event_id)
+            self._layer = push_span(self.event_id, generator)
         try:
             self._builder.emit_step(event_type, self.event_id, parent, now, blocks)
         except BaseException:
@@ -93,9 +96,9 @@ class TaskSpan(Span):
         super().__init__(builder, parent)
         self._info = builder.masked(info)
 
-    def _open(self) -> None:
+    def _open(self, generator: FrameType | None) -> None:
         info = self._info | {"status": "running"}
-        self._emit_opening("TASK_STARTED", clock.now(), {"task_info": info})
+        self._emit_opening("TASK_STARTED", clock.now(), {"task_info": info}, generator)
 
     def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
         metrics = {"response_time": milliseconds}
@@ -128,13 +131,13 @@ class ToolSpan(Span):
         """Take a snapshot of the tool's result, which may be any value."""
         self._result = self._builder.tool_data(value)
 
-    def _open(self) -> None:
+    def _open(self, generator: FrameType | None) -> None:
         self._info["execution_start"] = now = clock.now()
         info = self._info.copy()
         info["status"] = "running"
         if self._arguments is not None:
             info["arguments"] = self._arguments
-        self._emit_opening("TOOL_STARTED", now, {"tool_info": info})
+        self._emit_opening("TOOL_STARTED", now, {"tool_info": info}, generator)
 
     def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
         metrics = {"tool_execution_time": milliseconds}
@@ -191,12 +194,12 @@ class LlmSpan(Span):
         (self._call or self._reading).observe(response)
         return response
 
-    def _open(self) -> None:
+    def _open(self, generator: FrameType | None) -> None:
         if self._call:
-            self._model_id = model_id_of(self._call.__enter__())
+            self._model_id = self._call.begin(generator)
         info = _given({"model_id": self._model_id})
         blocks = {"llm_info": info} | self._builder.masked({"prompt_info": self._prompt_info})
-        self._emit_opening("LLM_REQUEST", clock.now(), blocks)
+        self._emit_opening("LLM_REQUEST", clock.now(), blocks, generator)
 
     def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
         try:

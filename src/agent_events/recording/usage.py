@@ -1,6 +1,7 @@
 """The builders of usage events."""
 
 from collections.abc import Callable, Mapping
+from types import FrameType
 from typing import TypeVar, Unpack
 
 from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
@@ -86,7 +87,7 @@ class Call(Block):
     """The emitted event, once the block has ended."""
 
     _pending: PendingUsage | None = None
-    _has_warned = False
+    _has_warned = _needs_context = False
 
     def __init__(
         self, builder: UsageBuilder, delivery: Delivery, fields: Mapping[str, object]
@@ -104,7 +105,12 @@ class Call(Block):
             )
         return response
 
-    def _open(self) -> None:
+    def begin(self, generator: FrameType | None) -> str | None:
+        """For a span, which opens the call itself. Returns the model that the call is to."""
+        self._enter(generator)
+        return self._pending.model_asked_for if self._pending else None
+
+    def _open(self, generator: FrameType | None) -> None:
         pending = PendingUsage(self._builder, self._fields)
         pending.check_fields()
         self._pending = pending
@@ -126,8 +132,3 @@ def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Delivery]
     if not isinstance(recorder, UsageRecorder):
         raise TypeError(f"expected a UsageRecorder, not {type(recorder).__name__}")
     return recorder._fields, recorder._delivery
-
-
-def model_id_of(call: Call) -> str | None:
-    """The model that an open call is to."""
-    return call._pending.model_asked_for if call._pending else None

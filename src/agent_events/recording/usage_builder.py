@@ -11,7 +11,7 @@ from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEve
 from agent_events.models.usage_keywords import CallKeywords, UnknownKeywords
 from agent_events.providers import Reading
 from agent_events.providers.bedrock import with_bedrock_prefix
-from agent_events.recording import clock
+from agent_events.recording import clock, generators
 from agent_events.recording.checks import is_acceptable
 from agent_events.recording.context import (
     context_fields,
@@ -39,7 +39,9 @@ class UsageBuilder:
 
     def context(self) -> _Fields:
         """The fields that the blocks around a call give it, in a new dict."""
-        if not (usage_contexts.layers() or open_spans.layers()):
+        if not (
+            usage_contexts.variable.get() or open_spans.variable.get() or generators.ties_exist
+        ):
             return {}
         fields = context_fields()
         if (span_id := innermost_span_id()) and not self._has_parent:
