@@ -12,7 +12,7 @@ import openai
 import pytest
 from google import genai
 
-from agent_events import flush, usage_context
+from agent_events import flush
 from agent_events.clients import instrument
 from tests.integrations.test_instrument import CHAT, CLAUDE, GEMINI, STREAM
 from tests.integrations.wire import UNKNOWN, counts
@@ -48,10 +48,14 @@ def test_a_binding_follows_later_copies_and_no_earlier_one(server, recorder, eve
     assert (tenants(events), warnings()) == (["library", "east", "north", "south"], [])
 
 
-def test_a_copy_with_its_own_pool_is_not_instrumented(server, recorder, events):
-    client = instrument(openai.OpenAI(**server.options), recorder)
-    ask(client.with_options(http_client=httpx2.Client()))
-    assert events == []
+@pytest.mark.parametrize("cls", [openai.OpenAI, anthropic.Anthropic])
+def test_a_copy_with_its_own_pool_is_recorded_like_its_original(server, recorder, events, cls):
+    plain = cls(**server.options)
+    north = instrument(plain.with_options(), recorder, workspace_id="north")
+    for client in (north, plain):
+        ask(client.with_options(http_client=httpx2.Client()))
+        ask(client.copy(http_client=httpx2.Client()).with_options(timeout=9))
+    assert tenants(events) == ["north", "north"]
 
 
 def test_gemini_clients_that_share_a_pool_keep_their_tenants(server, recorder, events, warnings):
@@ -67,19 +71,11 @@ def test_gemini_clients_that_share_a_pool_keep_their_tenants(server, recorder, e
     assert (tenants(events), warnings()) == (["north", "south"], [])
 
 
-def test_a_client_that_only_shares_the_pool_warns_once_it_is_ambiguous(
-    server, recorder, events, warnings
-):
+def test_a_client_that_only_shares_the_pool_is_not_recorded(server, recorder, events):
     sharer = openai.OpenAI(**server.options)
     instrument(sharer.with_options(), recorder, workspace_id="north")
     ask(sharer)
-    instrument(sharer.with_options(), recorder, workspace_id="south")
-    with usage_context(workspace_id="east"):
-        ask(sharer)
-    assert warnings() == []
-    ask(sharer), ask(sharer)
-    assert tenants(events) == ["north", "east", "south", "south"]
-    assert ["several tenants" in warning for warning in warnings()] == [True]
+    assert events == []
 
 
 def test_a_dropped_copy_is_not_kept_alive_and_does_not_close_the_pool(server, recorder, events):

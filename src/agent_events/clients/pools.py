@@ -14,7 +14,7 @@ from agent_events.clients import responses
 from agent_events.clients.bodies import decoded
 from agent_events.clients.endpoints import endpoint_of
 from agent_events.clients.exchange import Exchange
-from agent_events.recording.adapters import UsageAdapter, context_fields
+from agent_events.recording.adapters import UsageAdapter
 
 _BINDING = "agent_events.binding"
 _METHODS_THAT_SEND = ("request", "stream", "post")
@@ -24,10 +24,6 @@ class Binding(NamedTuple):
     adapter: UsageAdapter
     vendor: str | None
     """None for a pool that was instrumented itself. The path of each request then tells."""
-
-    @property
-    def tenant(self) -> tuple[object, object]:
-        return self.adapter.fields.get("deployment_id"), self.adapter.fields.get("workspace_id")
 
 
 class BoundPool:
@@ -64,74 +60,48 @@ class BoundPool:
 class Watcher:
     """Starts an exchange for each model call that one pool sends."""
 
-    def __init__(self) -> None:
-        self.own_binding: Binding | None = None
-        # These two serve clients that share the pool without being instrumented.
-        self._latest: dict[str, Binding] = {}
-        self._shared_by_tenants: set[str] = set()
-
-    def add(self, base_url: str, binding: Binding) -> None:
-        if self._latest.pop(base_url, binding).tenant != binding.tenant:
-            self._shared_by_tenants.add(base_url)
-        self._latest[base_url] = binding
+    own_binding: Binding | None = None
+    """Without one, a client that shares the pool but is not instrumented is not recorded."""
 
     def start(self, request: Any) -> Exchange | None:
-        binding, is_guess = request.extensions.pop(_BINDING, None) or self.own_binding, False
-        if request.method != "POST":
+        binding = request.extensions.pop(_BINDING, None) or self.own_binding
+        if binding is None or request.method != "POST":
             return None
-        if binding is None:
-            binding, is_guess = self._binding_by_address(str(request.url))
         path = request.url.path
         if (endpoint := endpoint_of(path, binding.vendor)) is None:
             return None
         model = _model_in_body(request) or endpoint.model
         if not (binding.vendor or model):
             return None  # a bare client also posts to services that have nothing to do with models
-        if is_guess and endpoint.protocol and "workspace_id" not in context_fields():
-            binding.adapter.warn_once(
-                "A client that is not instrumented shares its http_client with clients of several"
-                " tenants. Its calls go to the one that was instrumented last; instrument it too."
-            )
         vendor = binding.vendor or endpoint.protocol or "unknown"
         url = f"//{request.url.netloc.decode()}{path}"
         return Exchange(binding.adapter, vendor, endpoint, url, model)
-
-    def _binding_by_address(self, url: str) -> tuple[Binding, bool]:
-        """The latest binding of the longest address that fits, and whether another tenant's may."""
-        latest = self._latest.copy()  # another thread may be adding to it
-        if fitting := [address for address in latest if url.startswith(address)]:
-            address = max(fitting, key=len)
-            return latest[address], address in self._shared_by_tenants
-        tenants = {binding.tenant for binding in latest.values()}
-        return latest.popitem()[1], len(tenants) > 1 or bool(self._shared_by_tenants)
 
 
 _watchers: WeakKeyDictionary[object, Watcher] = WeakKeyDictionary()
 
 
-def bound(pool: Any, binding: Binding, base_url: str) -> BoundPool:
+def bound(pool: Any, binding: Binding) -> BoundPool:
     """A stand-in for `pool`, which may be a stand-in itself, for a client with this binding."""
     pool = pool.pool if type(pool) is BoundPool else pool
-    watcher = _watchers.get(pool) or Watcher()
-    watcher.add(base_url, binding)
-    _watch(pool, watcher)
+    _watcher_of(pool)
     return BoundPool(pool, binding)
 
 
 def bind_bare(pool: Any, adapter: UsageAdapter) -> None:
     if type(pool) is BoundPool:
         pool.binding = Binding(adapter, pool.binding.vendor)
-        return
-    watcher = _watchers.get(pool) or Watcher()
-    watcher.own_binding = Binding(adapter, None)
-    _watch(pool, watcher)
+    else:
+        _watcher_of(pool).own_binding = Binding(adapter, None)
 
 
-def _watch(pool: Any, watcher: Watcher) -> None:
+def _watcher_of(pool: Any) -> Watcher:
     if pool not in _watchers:
         wrap = responses.async_send if iscoroutinefunction(pool.send) else responses.send
+        watcher = Watcher()
         pool.send = wrap(pool.send, watcher.start)
         _watchers[pool] = watcher
+    return _watchers[pool]
 
 
 def _model_in_body(request: Any) -> object:

@@ -4,6 +4,7 @@ The vendors' public hooks take effect only when a client is made, so these are p
 """
 
 from collections.abc import Callable
+from functools import cache, wraps
 from typing import Any
 
 from agent_events.clients import bedrock, pools
@@ -37,7 +38,26 @@ def _bind_copyable(client: Any, adapter: UsageAdapter, classes: _Classes) -> Non
         vendor = "azure"
     elif any(package == "anthropic" and "Bedrock" in name for package, name in classes):
         vendor = "bedrock"
-    client._client = pools.bound(client._client, Binding(adapter, vendor), str(client.base_url))
+    client._client = pools.bound(client._client, Binding(adapter, vendor))
+    _follow_copies(type(client))
+
+
+@cache
+def _follow_copies(client_class: type) -> None:
+    """A copy inherits its original's pool, and so its binding, unless it is given another pool."""
+
+    def wrapped(copy: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(copy)
+        def bound_copy(original: Any, /, *arguments: object, **keywords: object) -> Any:
+            made = copy(original, *arguments, **keywords)
+            if type(original._client) is BoundPool and made._client is not original._client:
+                made._client = pools.bound(made._client, original._client.binding)
+            return made
+
+        return bound_copy
+
+    for name in ("copy", "with_options"):
+        setattr(client_class, name, wrapped(getattr(client_class, name)))
 
 
 def _bind_google(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
@@ -50,14 +70,13 @@ def _bind_google(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
             " httpx_async_client instead, or use model.call()"
         )
     binding = Binding(adapter, "vertex_ai" if api.vertexai else "gemini")
-    _rebind(api, ["_httpx_client", "_async_httpx_client"], binding, api._http_options.base_url)
+    _rebind(api, ["_httpx_client", "_async_httpx_client"], binding)
     api._use_aiohttp = lambda: False  # or it would use aiohttp wherever that is installed
 
 
 def _bind_mistral(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
     settings = client.sdk_configuration
-    base_url, _ = settings.get_server_details()
-    _rebind(settings, ["client", "async_client"], Binding(adapter, "mistral"), base_url)
+    _rebind(settings, ["client", "async_client"], Binding(adapter, "mistral"))
 
 
 def _bind_cohere(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
@@ -65,11 +84,11 @@ def _bind_cohere(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
         raise TypeError("Cohere's clients for AWS and OCI rewrite each request; use model.call()")
     wrapper = client._client_wrapper
     binding = Binding(adapter, "cohere")
-    _rebind(wrapper.httpx_client, ["httpx_client"], binding, wrapper.get_base_url())
+    _rebind(wrapper.httpx_client, ["httpx_client"], binding)
 
 
 def _bind_ollama(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
-    _rebind(client, ["_client"], Binding(adapter, "ollama"), client._client.base_url)
+    _rebind(client, ["_client"], Binding(adapter, "ollama"))
 
 
 def _bind_bare(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
@@ -82,15 +101,14 @@ def _bind_boto(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
     bedrock.bind(client, adapter)
 
 
-def _rebind(holder: object, attributes: list[str], binding: Binding, base_url: object) -> None:
+def _rebind(holder: object, attributes: list[str], binding: Binding) -> None:
     """For a client that has no copies. Its parts may hold its stand-in, so that one is updated."""
     for attribute in attributes:
         pool = getattr(holder, attribute)
-        stand_in = pools.bound(pool, binding, str(base_url))
         if type(pool) is BoundPool:
             pool.binding = binding
         else:
-            setattr(holder, attribute, stand_in)
+            setattr(holder, attribute, pools.bound(pool, binding))
 
 
 _BINDERS: dict[tuple[str, str], Callable[[Any, UsageAdapter, _Classes], None]] = {
