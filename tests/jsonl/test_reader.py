@@ -107,3 +107,24 @@ def test_events_are_streamed():
     stream = io.BytesIO(CLEAN)
     next(read_events(stream))
     assert stream.tell() == len(FIRST) + 1
+
+
+def test_a_huge_item_of_an_array_is_refused_without_being_decoded(tmp_path):
+    log, errors = tmp_path / "log.json", []
+    log.write_text("[[" + "{}," * 6_000_000 + "{}]]")
+    tracemalloc.start()
+    try:
+        assert list(read_events(log, on_invalid=errors.append)) == []
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert [("16 MiB" in str(error), error.ends_file) for error in errors] == [(True, True)]
+    assert peak < 300 * 2**20  # decoded, its objects alone would take 400 MB
+
+
+def test_long_items_of_an_array_are_cut_at_the_right_places(tmp_path):
+    notes = ['"]}\\' * 9000, "a" * 2**24, "b" * 16_000]
+    log, errors = tmp_path / "log.json", []
+    log.write_text(json.dumps([AGENT | {"note": [note]} for note in notes]))
+    assert [e.note for e in read_events(log, on_invalid=errors.append)] == [notes[:1], notes[2:]]
+    assert ["16 MiB" in str(error) for error in errors] == [True]

@@ -19,6 +19,13 @@ _TOO_LARGE = f"larger than {MAX_EVENT_BYTES >> 20} MiB, the limit for one event"
 _READ_LIMIT = len(BOM_UTF8) + MAX_EVENT_BYTES + len(b"\r\n")
 _RETURN = ord("\r")
 _READ_ERRORS = (EOFError, OSError, zlib.error)
+_USUAL_EVENT_CHARACTERS = 16 * 1024
+_MOST_BRACKETS = 1_000_000
+_DECODER = json.JSONDecoder(parse_int=len)  # the values are not used, and int() has a limit
+_TO_NEXT_BRACKET = re.compile(
+    r"""(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.?)*+"?)*+([\[\]{}]?)""", re.DOTALL
+)
+_DEPTH_CHANGES = {"[": 1, "{": 1, "]": -1, "}": -1}
 _OTHER_FORMATS = {
     rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0]": "the file is UTF-16 or UTF-32; save it as UTF-8",
     rb"\x1f\x8b": "the file is gzip-compressed; give it the suffix .gz, or decompress it",
@@ -95,15 +102,21 @@ def _split_values(text: str) -> Records:
     try:
         for start, end in _value_spans(text):
             line, counted = line + text.count("\n", counted, start), start
-            record = text[start:end].encode()
-            yield line, invalid(_TOO_LARGE) if len(record) > MAX_EVENT_BYTES else record
+            if end is None:
+                yield line, _ending(_TOO_LARGE)
+            elif (
+                end - start > MAX_EVENT_BYTES
+                or len(record := text[start:end].encode()) > MAX_EVENT_BYTES
+            ):
+                yield line, invalid(_TOO_LARGE)
+            else:
+                yield line, record
     except json.JSONDecodeError as error:
         yield error.lineno, _ending(f"not valid JSON: {error.msg} at column {error.colno}")
 
 
-def _value_spans(text: str) -> Iterator[tuple[int, int]]:
+def _value_spans(text: str) -> Iterator[tuple[int, int | None]]:
     """Where each item of a top-level array stands, or else each top-level value."""
-    decoder = json.JSONDecoder(parse_int=len)  # the values are not used, and int() has a limit
     blank = re.compile(r"[ \t\r\n]*")
 
     def next_token(position: int) -> int:
@@ -115,15 +128,42 @@ def _value_spans(text: str) -> Iterator[tuple[int, int]]:
     has_more = not text.startswith("]", position) if in_array else position < len(text)
     while has_more:
         try:
-            _, end = decoder.raw_decode(text, position)
+            end = _end_of_value(text, position)
         except RecursionError:
             raise json.JSONDecodeError("nested too deeply", text, position) from None
         yield position, end
+        if end is None:
+            return
         position = next_token(end)
         has_more = text.startswith(",", position) if in_array else position < len(text)
         position = next_token(position + (in_array and has_more))
     if in_array and text[position:].rstrip() != "]":
         raise json.JSONDecodeError("expected ',' or a final ']'", text, position)
+
+
+def _end_of_value(text: str, start: int) -> int | None:
+    """None if the value is over the limit, and so full of brackets that finding its end is slow.
+
+    A value's objects take many times the memory of its text, so one over the limit is not decoded.
+    """
+    window = text[start : start + _USUAL_EVENT_CHARACTERS]
+    try:
+        if (length := _DECODER.raw_decode(window)[1]) < _USUAL_EVENT_CHARACTERS:
+            return start + length
+    except json.JSONDecodeError as error:
+        is_cut = error.pos > len(window) - len("\\ud83d\\ude00") or "Unterminated" in error.msg
+        if not is_cut:
+            raise json.JSONDecodeError(error.msg, text, start + error.pos) from None
+    if text[start] not in "[{":
+        return _DECODER.raw_decode(text, start)[1]  # a text or a number takes no more than itself
+    depth, end = 0, start
+    for steps, token in enumerate(_TO_NEXT_BRACKET.finditer(text, start)):
+        depth, end = depth + _DEPTH_CHANGES.get(token[1], 0), token.end()
+        if depth == 0:
+            break
+        if steps > _MOST_BRACKETS and end - start > MAX_EVENT_BYTES:
+            return None
+    return end if end - start > MAX_EVENT_BYTES else _DECODER.raw_decode(text, start)[1]
 
 
 def _content_length(line: bytes) -> int:
@@ -143,6 +183,12 @@ def _misplaced(text: bytes) -> InvalidEventError | None:
 
 def _continues_pretty_print(line: bytes) -> bool:
     return not line.lstrip().startswith(b'{"') and line.startswith((b" ", b"\t", b'"', b"}", b"]"))
+
+
+def is_compressed_otherwise(start: bytes) -> bool:
+    """Whether a file is compressed in a way that is not read. A zip file is more often a document."""
+    cause = str(_other_format(start))
+    return "-compressed" in cause and " zip-" not in cause
 
 
 def _other_format(start: bytes) -> InvalidEventError | None:
