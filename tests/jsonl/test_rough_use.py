@@ -247,10 +247,11 @@ next(half_read)
 """
 
 
-def test_a_call_that_is_open_at_exit_is_written_once_or_else_logged(log):
+def test_a_call_that_is_open_at_exit_is_written_once_even_if_the_sink_was_closed(log):
     assert run(OPEN_AT_EXIT, log).stderr == b""
     assert [event.input_tokens for event in read_events(log)] == [41]
-    assert b'"input_tokens":41' in run(OPEN_AT_EXIT + "sink.close()", log).stderr
+    assert run(OPEN_AT_EXIT + "sink.close()", log).stderr == b""
+    assert [event.input_tokens for event in read_events(log)] == [41, 41]
 
 
 def test_so_is_a_langchain_run(log):

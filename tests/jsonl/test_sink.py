@@ -56,8 +56,8 @@ def test_an_event_is_in_the_file_when_the_call_returns(tmp_path):
     with JsonlSink(str(log)) as sink:
         sink(EVENT)
     assert log.read_bytes() == LINE * 2
-    with pytest.raises(ValueError, match="closed"):
-        sink(EVENT)
+    sink(EVENT)  # a late one
+    assert (log.read_bytes(), sink._target.stream.closed) == (LINE * 3, True)
 
 
 @posix_only
@@ -188,3 +188,16 @@ def test_a_sink_waits_for_a_process_that_is_in_the_middle_of_a_line(tmp_path):
         writer.stdout.readline()
         sink(EVENT)
     assert log.read_bytes() == LINE * 2
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_log_keeps_its_permissions_across_a_rotation(tmp_path, mode, is_closed):
+    log = tmp_path / "log.jsonl"
+    sink = JsonlSink(log)
+    log.chmod(mode)
+    if is_closed:
+        sink.close()
+    log.rename(tmp_path / "log.jsonl.1")
+    event = make_model(sink).unknown()
+    assert (log.stat().st_mode & 0o777, list(read_events(log))) == (mode, [event])

@@ -24,7 +24,7 @@ class JsonlSink:
     def __init__(self, target: str | os.PathLike[str] | IO[bytes], *, fsync: bool = False) -> None:
         if isinstance(target, io.TextIOBase):
             raise TypeError("JsonlSink needs a binary stream, such as sys.stdout.buffer")
-        self._fsync, self._is_closed = fsync, False
+        self._fsync, self._is_closed, self._has_warned = fsync, False, False
         self._latest = threading.local()
         self._path = None
         if isinstance(target, (str, os.PathLike)):
@@ -42,9 +42,9 @@ class JsonlSink:
         line, target = Line(record + b"\n"), self._target
         self._latest.attempt = event, line
         with target.state.lock:
-            if self._is_closed:
-                raise ValueError("the sink is closed")
             try:
+                if self._is_closed:  # as when LiteLLM reports a call after it has returned
+                    target.reopen()
                 target.write(line)
                 if self._fsync:
                     os.fsync(target.stream.fileno())
@@ -52,8 +52,13 @@ class JsonlSink:
                 is_ours = error.errno or isinstance(error, io.UnsupportedOperation)
                 if not (is_ours and line.is_written):
                     raise
-                message = "An event was written, but may not survive a power cut: %r"
-                logging.getLogger("agent_events").error(message, error)
+                if not self._has_warned:
+                    self._has_warned = True
+                    message = "An event was written, but may not survive a power cut: %r"
+                    logging.getLogger("agent_events").error(message, error)
+            finally:
+                if self._is_closed:
+                    target.close()
 
     def has_written(self, event: Model) -> bool:
         """Whether this thread's latest call, though it raised, had written `event` by then."""
@@ -61,10 +66,17 @@ class JsonlSink:
         return latest is event and bool(line and line.is_written)
 
     def close(self) -> None:
-        """Stop taking events. A stream that was handed in stays open."""
+        """Release the file, which a late event opens again. A stream that was handed in stays open."""
         with self._target.state.lock:
             self._is_closed = True
             self._target.close()
+
+    def __eq__(self, other: object) -> bool:
+        """Sinks on one file or stream write one log, and so one bill."""
+        return isinstance(other, JsonlSink) and self._target.state is other._target.state
+
+    def __hash__(self) -> int:
+        return id(self._target.state)
 
     def __enter__(self) -> Self:
         return self

@@ -8,6 +8,8 @@ import stat
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 from weakref import WeakValueDictionary
@@ -55,7 +57,7 @@ class Line:
 
     def send(self, write: Callable[[bytes], int | None], stream: IO[bytes]) -> None:
         try:
-            self.sent.extend(map(write, (self.record,)))  # no handler runs between these two
+            self.sent.extend(map(write, (self.record,)))  # one C call, so no signal loses the count
             if self.sent[0] != len(self.record):
                 self._finish(write, stream)
         except BaseException as error:
@@ -83,7 +85,7 @@ class SharedFile:
     def __init__(self, path: Path, *, fsync: bool) -> None:
         self._path, self._name, self._fsync = path, os.fsencode(path), fsync
         self._own_end = 0  # where the file ended after this sink's last line
-        self._open()
+        self._open(None)
         self.state = _write_states.setdefault(path.resolve(), SharedWriteState())
 
     def write(self, line: Line) -> None:
@@ -104,12 +106,17 @@ class SharedFile:
             finally:
                 # Called directly: on entry to a Python function, a signal handler could raise.
                 _lockf(descriptor, _UNLOCK)
-            self._open()
+            self._open(os.fstat(descriptor))
             stream.close()
             reopened += 1
 
     def close(self) -> None:
-        self.stream.close()
+        if not self.stream.closed:
+            self._opened = os.fstat(self.stream.fileno())  # for its latest permissions
+            self.stream.close()
+
+    def reopen(self) -> None:
+        self._open(self._opened)
 
     def _append(self, stream: IO[bytes], line: Line, *, trusts_handle: bool) -> bool:
         """False if the name now means another file, so that the line must go there."""
@@ -135,11 +142,12 @@ class SharedFile:
         is_current = named.st_ino == self._opened.st_ino and named.st_dev == self._opened.st_dev
         return named.st_size if is_current else None
 
-    def _open(self) -> None:
+    def _open(self, earlier: os.stat_result | None) -> None:
+        """If the file has to be made, it takes the permissions of the `earlier` one."""
         path = self._path
         new_entries = [path, *(folder for folder in path.parents if not folder.exists())]
         path.parent.mkdir(parents=True, exist_ok=True)
-        stream: IO[bytes] = path.open("a+b", buffering=0)
+        stream: IO[bytes] = open(path, "a+b", 0, opener=partial(_opener, earlier))  # noqa: SIM115
         self.stream, self._opened, self._own_end = stream, os.fstat(stream.fileno()), 0
         if self._fsync and sys.platform != "win32":
             for entry in new_entries:  # a new name survives a power cut once its folder is synced
@@ -185,6 +193,11 @@ class Stream:
             line.sent.clear()  # it is not known to have left the stream's own buffer
             raise
 
+    def reopen(self) -> None:
+        """A stream that was handed in is still open. A pipe that was closed has lost its reader."""
+        if self.stream.closed:
+            raise ValueError("the sink's stream is closed")
+
     def close(self) -> None:
         if self._is_owned:
             self.stream.close()
@@ -202,6 +215,20 @@ def open_path(path: Path, *, fsync: bool) -> SharedFile | Stream:
     if path.exists() and not stat.S_ISREG(path.stat().st_mode):
         return Stream(path.open("ab", buffering=0), is_owned=True)
     return SharedFile(path, fsync=fsync)
+
+
+def _opener(earlier: os.stat_result | None, path: str, flags: int) -> int:
+    if earlier is None or sys.platform == "win32" or os.path.exists(path):  # noqa: PTH110
+        return os.open(path, flags, 0o666)
+    descriptor = os.open(path, flags, 0o600)  # private until it has the right group
+    mode = stat.S_IMODE(earlier.st_mode)
+    try:
+        os.fchown(descriptor, earlier.st_uid if os.geteuid() == 0 else -1, earlier.st_gid)
+    except OSError:
+        mode &= ~stat.S_IRWXG  # those rights were meant for another group
+    with suppress(OSError):  # some file systems have no permissions
+        os.fchmod(descriptor, mode)
+    return descriptor
 
 
 def _watch(stream: Any, state: SharedWriteState) -> None:
