@@ -77,7 +77,7 @@ PARAMETERS = {
     "clients.instrument": "client recorder fields",
     "keep_context": "work",
     "flush": "",
-    "tables.read_table": "log rates *on_invalid",
+    "tables.read_table": "log rates *on_invalid *on_conflict",
     "litellm.UsageLogger": "recorder",
     "pydantic_ai.UsageCapability": "recorder *agent",
     "openai_agents.UsageProcessor": "recorder *agent",

@@ -18,7 +18,6 @@ def test_only_a_repeat_that_differs_is_a_conflict():
     conflicts = []
     assert summarize([first, later, other], on_conflict=conflicts.append).repeats == 2
     assert conflicts == [other]
-    assert summarize([first, other]).overall.input_tokens == first.input_tokens
 
 
 def test_groups_rank_by_input_and_output_together():

@@ -10,6 +10,9 @@ from agent_events.models.events import AnyUsageEvent
 Outcome: TypeAlias = Literal["confirmed", "refused", "cut_short", "unreported"]
 
 HOST, OPERATION, OUTCOME, TIER = "host_", "operation_", "outcome_", "tier_"
+UNATTRIBUTED = "unattributed"
+"""The value of a field such as `workspace_id`, when nobody gave one."""
+
 PARTIAL = "partial"
 """The detail that holds the count which had been seen when an answer was cut short."""
 

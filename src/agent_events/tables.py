@@ -16,7 +16,7 @@ from agent_events.billing.export import batches_of
 from agent_events.billing.rates import Rates
 from agent_events.billing.selection import Selection
 from agent_events.errors import InvalidEventError
-from agent_events.models.events import Event
+from agent_events.models.events import AnyUsageEvent, Event
 
 __all__ = ["read_table"]
 
@@ -26,11 +26,13 @@ def read_table(
     rates: Rates | None = None,
     *,
     on_invalid: Callable[[InvalidEventError], object] | None = None,
+    on_conflict: Callable[[AnyUsageEvent], object] | None = None,
 ) -> pyarrow.Table:
     """One priced row for each call in files, folders or events, as `agent-events export` writes.
 
-    A bad event raises `InvalidEventError`, unless `on_invalid` takes it.
+    A bad event raises `InvalidEventError`, unless `on_invalid` takes it. So does an event in
+    conflict with an earlier one, unless `on_conflict` takes it.
     """
     query = Query(Selection(None, None, {}), has_cost=True, rates=rates)
-    batches = batches_of(chunks_of(log), query, Callbacks(on_invalid, None), Notes())
+    batches = batches_of(chunks_of(log), query, Callbacks(on_invalid, on_conflict), Notes())
     return pyarrow.Table.from_batches(batches, columns.schema())

@@ -1,4 +1,4 @@
-"""Totals usage over several logs, counting each event_id once."""
+"""Totals usage over several logs, counting each call once."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
@@ -29,7 +29,8 @@ def summarize(
 ) -> Summary:
     """Total the usage in files, folders or events, as `agent-events summary` does.
 
-    `on_conflict` gets each repeat of an event_id that differs from its first copy.
+    An event in conflict with an earlier one, such as a different event with the same `event_id`,
+    raises `InvalidEventError`. With `on_conflict`, it goes there instead, and the first is counted.
     """
     query = Query(Selection(since, until, where or {}), cost or rates is not None, rates)
     by = [by] if isinstance(by, str) else by

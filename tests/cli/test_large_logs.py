@@ -1,4 +1,4 @@
-"""`--jobs`, and ids that no longer fit in memory, change nothing but the time."""
+"""`--jobs` changes nothing but the time."""
 
 import json
 import os
@@ -12,7 +12,7 @@ import psutil
 import pytest
 from pyarrow import parquet
 
-from agent_events.billing import parallel, repeats
+from agent_events.billing import parallel
 from tests.samples import USAGE
 
 
@@ -42,16 +42,10 @@ def test_any_number_of_jobs_gives_the_same(run, lines, command):
     assert all(table["input_tokens"].to_pylist() == [*range(5000)] for table in tables)
 
 
-def test_repeats_are_found_among_the_ids_on_disk(run, lines, monkeypatch):
-    in_memory = run("summary --format csv", *lines)
-    assert f"5000,0,{sum(range(5000))}," in in_memory.out
-    assert all(said in in_memory.err for said in ("e-7 disagree", "2 repeats", "1 event with the"))
-
-    recalls, recall = [], repeats.SeenIds.recall
-    monkeypatch.setattr(repeats, "MOST_IN_MEMORY", 100)
-    monkeypatch.setattr("agent_events.billing.calls._CHUNKS_FOR_EACH_RECALL", 1)
-    monkeypatch.setattr(repeats.SeenIds, "recall", lambda *given: recalls.append(recall(*given)))
-    assert (run("summary --format csv", *lines), len(recalls)) == (in_memory, 5)
+def test_repeats_are_found_far_from_their_first_copies(run, lines):
+    result = run("summary --format csv", *lines)
+    assert f"5000,0,{sum(range(5000))}," in result.out
+    assert all(said in result.err for said in ("e-7 is left out", "2 repeats", "1 event with the"))
 
 
 def test_an_error_in_a_worker_reaches_the_caller():

@@ -55,7 +55,7 @@ def test_repeats_count_once_and_are_reported(run):
     later = USAGE | {"observed_at": "2026-05-17T12:00:01Z", "started_at": None}
     result = run("summary --format json", USAGE, later, USAGE | {"input_tokens": 1}, "{}")
     assert [(row["calls"], row["input_tokens"]) for row in json.loads(result.out)] == [(1, 4100)]
-    assert result.err.count("disagree") == 1
+    assert result.err.count("different event") == 1
     assert "left out 2 repeats" in result.err
     assert "skipped 1 invalid event" in result.err
 

@@ -20,6 +20,9 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from agent_events import AgentRecorder, UsageEvent, testing, usage_context
+from agent_events.billing.calls import Callbacks, Query
+from agent_events.billing.chunks import chunks_of
+from agent_events.billing.selection import Selection
 from agent_events.cli.trace import Trace
 from agent_events.langchain import UsageCallbackHandler
 from agent_events.otel import OtelSpanSink, spans
@@ -66,6 +69,11 @@ def librarian(function, **options):
     return create_agent(Scripted(call=("shelf", {})), [shelf], name="librarian", **options)
 
 
+def trace_of(events):
+    query = Query(Selection(None, None, {}))
+    return Trace(chunks_of(events), Callbacks(None, None), session=None, query=query)
+
+
 def outline(events):
     """Each root as nested names. A span that never closed gets a `?`, and a failed one a `!`."""
 
@@ -75,7 +83,7 @@ def outline(events):
         children = [of(child) for child in node.children if child.step.event_type != "ERROR"]
         return {name: children} if children else name
 
-    return [of(root) for root in Trace(events).roots]
+    return [of(root) for root in trace_of(events).roots]
 
 
 def scopes(events):
@@ -93,7 +101,7 @@ def test_a_run_is_a_task_with_its_calls_tools_and_manual_spans(events, agent, co
     assert outline(events) == [{"librarian": ["llm", {"shelf": [{"dust": ["llm"]}]}, "llm"]}]
     requests = [e.event_id for e in events if e.event_type == "LLM_REQUEST"]
     assert requests == [e.model_call_id for e in events if isinstance(e, UsageEvent)]
-    assert Trace(events).roots[0].usage[:3] == (30, 6, 0)
+    assert trace_of(events).roots[0].usage[:3] == (30, 6, 0)
     assert agent.emit("GENERAL").parent_event_id is None
 
 

@@ -16,7 +16,6 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from agent_events import AgentRecorder, UsageEvent, usage_context
-from agent_events.cli.trace import Trace
 from agent_events.clients import instrument
 from agent_events.langchain import UsageCallbackHandler
 from agent_events.marks import outcome_of
@@ -24,7 +23,7 @@ from agent_events.openai_agents import UsageProcessor
 from agent_events.pydantic_ai import UsageCapability
 from tests.integrations import wire
 from tests.integrations.conftest import as_json
-from tests.integrations.test_agent_runs import outline
+from tests.integrations.test_agent_runs import outline, trace_of
 from tests.integrations.test_instrument import CHAT
 from tests.integrations.wire import RIGHT, counts
 from tests.samples import make_recorder
@@ -79,7 +78,7 @@ def test_a_pydantic_ai_run_is_drawn_and_billed_once(
         (counts(e), e.output_token_details["reasoning"], e.workspace_id) for e in usage(events)
     ]
     assert (found, warnings()) == ([(RIGHT, 25, "north")] * 2, [])
-    assert Trace(events).roots[0].usage[:2] == (1400, 120)
+    assert trace_of(events).roots[0].usage[:2] == (1400, 120)
 
 
 def test_pydantic_ais_streams_fallbacks_and_missing_usage(client, recorder, events):
@@ -263,4 +262,4 @@ def test_work_in_a_plain_graph_node_nests_and_the_readers_does_not(
     )
     events.remove(own)
     assert (outline(events), own.parent_event_id) == ([{"librarian": ["dust"]}], None)
-    assert Trace(events).roots[0].usage[:2] == (9, 1)
+    assert trace_of(events).roots[0].usage[:2] == (9, 1)

@@ -4,38 +4,28 @@ A chunk of a log is loaded, selected and priced on its own, perhaps in another p
 process drops the repeats, in the order of the log.
 """
 
-import zlib
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import datetime
 from decimal import Decimal
 from functools import cache, partial
-from itertools import islice
-from operator import itemgetter
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar, cast
-
-import orjson
-from pydantic_core import to_jsonable_python
 
 from agent_events.billing import parallel
 from agent_events.billing.chunks import Chunk, Record
 from agent_events.billing.rates import Basis, Rates, checked_rates
-from agent_events.billing.repeats import SeenIds, entry
+from agent_events.billing.repeats import Fingerprint, Repeats, Verdict, fingerprint_of
 from agent_events.billing.selection import Selection
-from agent_events.codec import loads, upgrade
+from agent_events.codec import loads
 from agent_events.codec.kinds import classes_of
-from agent_events.errors import InvalidEventError
-from agent_events.exact import Model
-from agent_events.exact.keys import mentions
-from agent_events.models.events import USAGE_UNION, AnyUsageEvent
+from agent_events.errors import InvalidEventError, invalid
+from agent_events.models.events import AnyUsageEvent
 
 PricedCall: TypeAlias = tuple[AnyUsageEvent, Decimal | None]
 _Rows = TypeVar("_Rows")
 MakeRows: TypeAlias = Callable[[Iterable[PricedCall]], _Rows]
-_CHUNKS_FOR_EACH_RECALL = 64
-_CURRENT_CLASSES = frozenset(USAGE_UNION.__members__.values())
+_USAGE_CLASSES = classes_of("usage")
 
 
 class Listener(Protocol):
@@ -43,13 +33,13 @@ class Listener(Protocol):
 
     def invalid(self, chunk: Chunk, error: InvalidEventError) -> None: ...
 
-    def conflict(self, chunk: Chunk, event: AnyUsageEvent) -> None: ...
+    def conflict(self, chunk: Chunk, line: int, event: AnyUsageEvent, reason: str) -> None: ...
 
     def finished(self, chunk: Chunk) -> None: ...
 
 
 class Callbacks(NamedTuple):
-    """The `Listener` of a program's own functions. Without `on_invalid`, a bad event raises."""
+    """The `Listener` of a program's own functions. What has no function raises."""
 
     on_invalid: Callable[[InvalidEventError], object] | None
     on_conflict: Callable[[AnyUsageEvent], object] | None
@@ -60,9 +50,12 @@ class Callbacks(NamedTuple):
             raise error
         self.on_invalid(error)
 
-    def conflict(self, chunk: Chunk, event: AnyUsageEvent) -> None:
-        if self.on_conflict:
-            self.on_conflict(event)
+    def conflict(self, chunk: Chunk, line: int, event: AnyUsageEvent, reason: str) -> None:
+        if self.on_conflict is None:
+            error = invalid(f"{event.event_id!r} is in conflict: {reason}", "event_id")
+            error.file, error.line = chunk.file, line
+            raise error
+        self.on_conflict(event)
 
     def finished(self, chunk: Chunk) -> None:
         if chunk.failure:
@@ -123,12 +116,8 @@ _PriceNote: TypeAlias = tuple[str | None, Basis | None]
 """The arguments of `Notes.add_price`."""
 _NOTHING_TO_NOTE: _PriceNote = (None, None)
 
-_Finding: TypeAlias = tuple[int, bytes | InvalidEventError, bytes | None, _PriceNote | None]
-"""A record's index in its chunk, and its error or the entry of its event's id.
-
-If the call is selected, the entry of its request id and the note on its price follow. A newline,
-which no id can hold, keeps request ids apart from those of events.
-"""
+_Finding: TypeAlias = tuple[int, Fingerprint | InvalidEventError, _PriceNote | None]
+"""A record's index in its chunk; its fingerprint or its error; and, if it is selected, its note."""
 
 
 class _Batch(NamedTuple, Generic[_Rows]):
@@ -150,15 +139,11 @@ def read_calls(
     notes.unused_rates = list(query.rates or ())
     query.pricing()  # so that forked workers share the price data, and a missing extra fails here
     batches = parallel.in_order(partial(_read_chunk, query, make_rows), chunks, jobs)
-    with closing(batches), SeenIds() as seen:
-        while group := list(islice(batches, _CHUNKS_FOR_EACH_RECALL if seen.is_on_disk else 1)):
-            if seen.is_on_disk:
-                seen.recall(each for _, batch in group for each in _entries(batch))
-            for chunk, batch in group:
-                yield batch.rows, _first_copies(chunk, batch, seen, listener, notes)
-                listener.finished(chunk)
-            del group
-            seen.make_room()
+    repeats = Repeats()
+    with closing(batches):
+        for chunk, batch in batches:
+            yield batch.rows, _first_copies(chunk, batch, repeats, listener, notes)
+            listener.finished(chunk)
 
 
 def _read_chunk(query: Query, make_rows: MakeRows[_Rows], chunk: Chunk) -> _Batch[_Rows]:
@@ -171,24 +156,20 @@ def _selected_calls(query: Query, chunk: Chunk, findings: list[_Finding]) -> Ite
     selection, price = query.selection, query.pricing() if query.has_cost else None
     for index, record in enumerate(chunk.records):
         event: Any = event_in(record)
-        if (compared := _compared_fields(event.__class__)) is None:
+        if not _is_usage(event.__class__):
             if isinstance(event, InvalidEventError):
-                findings.append((index, event, None, None))
+                findings.append((index, event, None))
             continue
-        is_current = event.__class__ in _CURRENT_CLASSES
-        essence = compared(event.__dict__) if is_current else _essence_of_other_version(event)
-        values = orjson.dumps(essence, to_jsonable_python, orjson.OPT_SORT_KEYS)
-        own_entry = entry(event.event_id, zlib.crc32(values))
         # Repeats outside the selection count too, or copies that straddle midnight are in two bills.
         if selection.is_partial and not selection.includes(event):
-            findings.append((index, own_entry, None, None))
+            findings.append((index, fingerprint_of(event), None))
             continue
-        has_counts, cost, note = event.usage_status != "unknown", None, _NOTHING_TO_NOTE
+        cost, note = None, _NOTHING_TO_NOTE
         if price:
             cost, basis = price(event)
-            note = event.upstream_model_id if has_counts and cost is None else None, basis
-        request_id = has_counts and event.provider_request_id
-        findings.append((index, own_entry, entry(f"\n{request_id}") if request_id else None, note))
+            is_unpriced = cost is None and event.usage_status != "unknown"
+            note = event.upstream_model_id if is_unpriced else None, basis
+        findings.append((index, fingerprint_of(event), note))
         yield event, cost
 
 
@@ -205,49 +186,30 @@ def event_in(record: Record, load: Callable[[bytes], object] = loads) -> object:
 
 
 def _first_copies(
-    chunk: Chunk, batch: _Batch[Any], seen: SeenIds, listener: Listener, notes: Notes
+    chunk: Chunk, batch: _Batch[Any], repeats: Repeats, listener: Listener, notes: Notes
 ) -> list[bool]:
     are_first, price_notes = [], []
-    for index, found, request, note in batch.findings:
+    for index, found, note in batch.findings:
         if isinstance(found, InvalidEventError):
             listener.invalid(chunk, found)
             continue
-        earlier = seen.add(found)
+        verdict = repeats.judge(found)
         if note:
-            are_first.append(earlier is None)
-        if earlier is not None:
+            are_first.append(verdict.is_new)
+        if not verdict.is_new:
             notes.repeats += 1
-            if earlier != found:
-                listener.conflict(chunk, cast("AnyUsageEvent", event_in(chunk.records[index])))
+            if verdict is not Verdict.REPEAT:
+                record = chunk.records[index]
+                event = cast("AnyUsageEvent", event_in(record))
+                listener.conflict(chunk, record[0], event, verdict.value)
         elif note:
             price_notes.append(note)
-            if request and seen.add(request):
-                notes.shared_request_ids += 1
+            notes.shared_request_ids += verdict is Verdict.SHARES_REQUEST_ID
     for note, calls in Counter(price_notes).items():
         notes.add_price(*note, calls)
     return are_first
 
 
-def _entries(batch: _Batch[Any]) -> Iterator[bytes]:
-    for _, found, request, _ in batch.findings:
-        if isinstance(found, bytes):
-            yield found + (request or b"")
-
-
-def _essence_of_other_version(event: AnyUsageEvent) -> object:
-    """An old event is compared in its upgraded form, so that an upgraded copy is a plain repeat."""
-    with suppress(InvalidEventError):
-        event = upgrade(event)
-    compared = _compared_fields(event.__class__)
-    return compared and compared(event.__dict__)
-
-
 @cache
-def _compared_fields(model: type[Model]) -> Callable[[dict[str, object]], object] | None:
-    """What two copies of a usage event agree on: all but their times. None for any other class."""
-    if not issubclass(model, classes_of("usage")):
-        return None
-    declared = model.model_fields.items()
-    return itemgetter(
-        *(name for name, field in declared if not mentions(field.annotation, datetime))
-    )
+def _is_usage(event_class: type) -> bool:
+    return issubclass(event_class, _USAGE_CLASSES)

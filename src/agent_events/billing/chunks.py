@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple, TypeAlias
 
+from agent_events.codec.kinds import MARK_KEYS
 from agent_events.errors import InvalidEventError
-from agent_events.jsonl.folders import logs_in
+from agent_events.jsonl.folders import LogFile, logs_in
 from agent_events.jsonl.reader import opened_log
 from agent_events.models.events import Event
 
@@ -28,12 +29,13 @@ class Chunk(NamedTuple):
 
 
 def chunks_of_log(
-    log: LogPath | IO[bytes], *, most_records: int = _MOST_RECORDS
+    log: LogFile | IO[bytes], *, most_records: int = _MOST_RECORDS
 ) -> Iterator[Chunk]:
     """A file that cannot be read ends in a chunk with a `failure`, so that it is reported in turn."""
-    name, size, records = str(getattr(log, "name", log)), 0, list[Record]()
+    source = log.path if isinstance(log, LogFile) else log
+    name, size, records = str(getattr(source, "name", source)), 0, list[Record]()
     try:
-        with opened_log(log) as (name, stream, numbered):
+        with opened_log(source) as (name, stream, numbered):
             length = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
             for record in numbered:
                 records.append(record)
@@ -41,6 +43,8 @@ def chunks_of_log(
                 if len(records) == most_records or size >= _MOST_BYTES:
                     yield Chunk(name, records, None, stream.tell() / length if length else None)
                     size, records = 0, []
+            if isinstance(log, LogFile):
+                log.check_unchanged(os.fstat(stream.fileno()))
     except OSError as error:
         yield Chunk(name, records, error)
     else:
@@ -51,12 +55,18 @@ def chunks_of(logs: LogPath | Iterable[LogPath | Event]) -> Iterator[Chunk]:
     """The chunks of files, folders and events, in their order."""
     remaining = iter([logs] if isinstance(logs, (str, os.PathLike)) else logs)
     while items := list(islice(remaining, _MOST_RECORDS)):
+        # All are listed before any is read, so that a rotation in between is noticed.
+        files = {
+            n: logs_in(x, MARK_KEYS)
+            for n, x in enumerate(items)
+            if isinstance(x, (str, os.PathLike))
+        }
         events: list[Record] = []
-        for item in items:
-            if isinstance(item, (str, os.PathLike)):
+        for index, item in enumerate(items):
+            if index in files:
                 yield Chunk("", events)
                 events = []
-                for file in logs_in(item):
+                for file in files[index]:
                     yield from chunks_of_log(file)
             elif isinstance(item, Event):
                 events.append((0, item))

@@ -14,11 +14,16 @@ from agent_events.billing.calls import PricedCall
 from agent_events.billing.selection import FIELD_TYPES, getter
 from agent_events.billing.summary import detail_totals
 from agent_events.marks import outcome_of
+from agent_events.request_ids import call_key
 
 COST_TYPE = pa.decimal128(38, 24)
 _DETAIL_TOTALS = ("cache_read_tokens", "cache_creation_tokens", "reasoning_tokens")
 _NO_DETAILS = (None,) * len(_DETAIL_TOTALS)
-_ADDED_COLUMNS = {"outcome": pa.string(), **dict.fromkeys(_DETAIL_TOTALS, pa.int64())}
+_ADDED_COLUMNS = {
+    "call_key": pa.string(),
+    "outcome": pa.string(),
+    **dict.fromkeys(_DETAIL_TOTALS, pa.int64()),
+}
 _SCALARS = {
     str: pa.string(),
     int: pa.int64(),
@@ -38,7 +43,8 @@ def rows_of(calls: Iterable[PricedCall]) -> pa.RecordBatch:
     names, rows = tuple(_field_types()), []
     for event, cost in calls:
         details = _NO_DETAILS if event.usage_status == "unknown" else detail_totals(event)
-        rows.append((*getter(type(event), names)(event), outcome_of(event), *details, cost))
+        added = call_key(event), outcome_of(event), *details
+        rows.append((*getter(type(event), names)(event), *added, cost))
     if not rows:
         return pa.RecordBatch.from_pylist([], schema())
     *columns, costs = zip(*rows, strict=True)

@@ -1,97 +1,120 @@
-"""Remembers which ids have been seen, in memory that does not grow with the log."""
+"""Finds the events that are about a call which has been counted already.
 
-import tempfile
+Two events are about one call if they have the same `event_id`, or the same counts and the same
+unique `provider_request_id`. A log may hold many millions, so only digests of them are kept.
+"""
+
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from enum import Enum
+from functools import cache
 from hashlib import blake2b
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any, Self
+from operator import itemgetter
+from typing import TypeAlias
+
+import orjson
+from pydantic_core import to_jsonable_python
+
+from agent_events.codec import upgrade
+from agent_events.errors import InvalidEventError
+from agent_events.exact import Model
+from agent_events.exact.keys import mentions
+from agent_events.marks import UNATTRIBUTED
+from agent_events.models.events import USAGE_UNION, AnyUsageEvent
+from agent_events.request_ids import is_unique
+
+Fingerprint: TypeAlias = tuple[bytes, bytes | None]
+"""The entries of an event's own id and of its request's. They are the same in any process.
+
+An entry is the digest of an id, followed by checksums of what two copies must agree on.
+"""
 
 _DIGEST_BYTES = 12  # two of a billion ids share a digest with a chance of 1 in 10**11
-_CHECKSUM_BYTES = 4
-_ENTRY_BYTES = _DIGEST_BYTES + _CHECKSUM_BYTES
-MOST_IN_MEMORY = 2_500_000
+_COUNTS = slice(_DIGEST_BYTES, _DIGEST_BYTES + 4)
+_TENANT = slice(_COUNTS.stop, None)
+_NO_TENANT = bytes(2)
+_CURRENT_CLASSES = frozenset(USAGE_UNION.__members__.values())
+
 _new_hasher = blake2b(digest_size=_DIGEST_BYTES).copy  # copying one is faster than making one
 
 
-def entry(identifier: str, checksum: int = 0) -> bytes:
-    """The digest of an id, then a checksum of what it stands for. It is the same in any process."""
-    hasher = _new_hasher()
-    hasher.update(identifier.encode())
-    return hasher.digest() + checksum.to_bytes(_CHECKSUM_BYTES)
+class Verdict(Enum):
+    NEW = "new"
+    SHARES_REQUEST_ID = "new, though an earlier event has its provider_request_id"
+    REPEAT = "a repeat"
+    OTHER_CONTENTS = "an earlier, different event has this event_id"
+    OTHER_TENANT = "an earlier event bills its provider_request_id to another workspace"
+
+    def __init__(self, meaning: str) -> None:
+        self.is_new = meaning.startswith("new")
 
 
-class SeenIds:
-    """A set of entries. They are packed into buckets, since a `set` takes six times the memory.
+def fingerprint_of(event: AnyUsageEvent) -> Fingerprint:
+    compared = event
+    if event.__class__ not in _CURRENT_CLASSES:
+        with suppress(InvalidEventError):  # so that an upgraded copy is a plain repeat
+            compared = upgrade(event)
+    contents = _all_but_times(compared.__class__)(compared.__dict__)
+    checksum = zlib.crc32(orjson.dumps(contents, to_jsonable_python, orjson.OPT_SORT_KEYS))
+    return _digest(event.event_id) + checksum.to_bytes(4), _request_entry(event)
 
-    When the buckets are full, DuckDB takes their entries to disk. From then on, `recall` must be
-    given each entry before `add` is. Without DuckDB, everything stays in memory.
-    """
+
+class Repeats:
+    """The entries so far. They are packed into buckets, since a `set` takes six times the memory."""
 
     def __init__(self) -> None:
         self._buckets = defaultdict[int, bytearray](bytearray)
-        self._count = 0
-        self._database: Any = None
-        self._resources = ExitStack()
 
-    @property
-    def is_on_disk(self) -> bool:
-        return self._database is not None
+    def judge(self, fingerprint: Fingerprint) -> Verdict:
+        event, request = fingerprint
+        if earlier := self._add(event):
+            return Verdict.REPEAT if earlier == event else Verdict.OTHER_CONTENTS
+        if request is None or not (earlier := self._add(request)):
+            return Verdict.NEW
+        if earlier[_COUNTS] != request[_COUNTS]:
+            with_counts = _digest(request[: _COUNTS.stop].hex()) + request[_DIGEST_BYTES:]
+            earlier = self._add(with_counts)
+        if not (earlier and request[_COUNTS]):
+            return Verdict.SHARES_REQUEST_ID
+        tenants = {earlier[_TENANT], request[_TENANT]} - {_NO_TENANT}
+        return Verdict.OTHER_TENANT if len(tenants) > 1 else Verdict.REPEAT
 
-    def add(self, new: bytes) -> bytes | None:
+    def _add(self, new: bytes) -> bytes | None:
         """Return the earlier entry of the same id, or else keep this one."""
         bucket = self._buckets[new[0] << 6 | new[1] >> 2]  # the first 14 bits choose it
         if (start := bucket.find(new[:_DIGEST_BYTES])) >= 0:
-            return bytes(bucket[start : start + _ENTRY_BYTES])
+            return bytes(bucket[start : start + len(new)])
         bucket += new
-        self._count += 1
         return None
 
-    def make_room(self) -> None:
-        if self._count < MOST_IN_MEMORY or not find_spec("duckdb"):
-            return
-        if self._database is None:
-            self._open_database()
-        self._database.execute(
-            f"INSERT INTO seen {_ENTRIES}", [self._saved(self._buckets.values())]
-        )
-        self._buckets.clear()
-        self._count = 0
 
-    def recall(self, entries: Iterable[bytes]) -> None:
-        """Bring the earlier entries of these ids back from the disk, in one pass over it."""
-        query = f"SELECT seen.entry FROM seen SEMI JOIN ({_ENTRIES}) AS wanted USING (start)"
-        for (text,) in self._database.execute(query, [self._saved(entries)]).fetchall():
-            self.add(bytes.fromhex(text))
-
-    def _open_database(self) -> None:
-        import duckdb
-
-        self._folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory()))
-        limits: dict[str, Any] = {"memory_limit": "100MB", "threads": 1}
-        self._database = self._resources.enter_context(
-            duckdb.connect(self._folder / "ids.duckdb", config=limits)
-        )
-        self._database.execute("SET enable_progress_bar = false")
-        self._database.execute("CREATE TABLE seen (start UBIGINT, entry VARCHAR)")
-
-    def _saved(self, runs: Iterable[bytes | bytearray]) -> str:
-        """DuckDB reads a file many times faster than it takes Python's values."""
-        path = self._folder / "entries.txt"
-        with path.open("w", encoding="ascii") as file:
-            file.writelines(run.hex("\n", _ENTRY_BYTES) + "\n" for run in runs)
-        return str(path)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._resources.close()
+def _request_entry(event: AnyUsageEvent) -> bytes | None:
+    """An id that is not unique has no checksums, since it proves nothing."""
+    if not (request_id := event.provider_request_id):
+        return None
+    has_counts = event.usage_status != "unknown"
+    # No id holds a control character, so these keep the three sorts of id apart.
+    name = ("\n" if has_counts else "\t") + request_id
+    if not is_unique(request_id):
+        return _digest(name) if has_counts else None
+    counts = zlib.crc32(f"{event.input_tokens} {event.output_tokens}".encode())
+    tenant = event.workspace_id
+    payer = 0 if tenant == UNATTRIBUTED else zlib.crc32(tenant.encode()) % 0xFFFF + 1
+    return _digest(name) + counts.to_bytes(4) + payer.to_bytes(2)
 
 
-_ENTRIES = """
-    SELECT ('0x' || entry[:16])::UBIGINT AS start, entry
-    FROM read_csv(?, columns = {entry: 'VARCHAR'}, header = false, auto_detect = false, buffer_size = 4000000)
-"""
+def _digest(identifier: str) -> bytes:
+    hasher = _new_hasher()
+    hasher.update(identifier.encode())
+    return hasher.digest()
+
+
+@cache
+def _all_but_times(model: type[Model]) -> Callable[[dict[str, object]], object]:
+    declared = model.model_fields.items()
+    return itemgetter(
+        *(name for name, field in declared if not mentions(field.annotation, datetime))
+    )

@@ -25,7 +25,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="agent-events",
         description="Check, total and draw logs of events, and make models from schemas.",
-        epilog="Exit status: 0 clean, 1 invalid events, 2 misuse or an unreadable file.",
+        epilog="Exit status: 0 clean, 1 invalid or conflicting events, 2 misuse or an unreadable file.",
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")

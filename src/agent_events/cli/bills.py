@@ -32,7 +32,8 @@ def export(logs: Logs, arguments: argparse.Namespace) -> None:
 
     out: Path = arguments.out
     _refuse_unusable(
-        out, [*(file for file in logs.files if isinstance(file, str)), arguments.prices]
+        out,
+        [*(file.path for file in logs.files if not isinstance(file, OSError)), arguments.prices],
     )
 
     def check_that_all_was_read() -> None:

@@ -12,6 +12,7 @@ from agent_events.cli import bills, trace
 from agent_events.cli.logs import Logs
 from agent_events.cli.text import UNREADABLE, counted, warn
 from agent_events.codec import loads
+from agent_events.codec.kinds import MARK_KEYS
 from agent_events.errors import InvalidEventError
 
 
@@ -27,6 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.files,
         reports_to_stdout=command is _validate,
         not_a_log=getattr(arguments, "prices", None),
+        keys=[] if getattr(arguments, "schema", None) else MARK_KEYS,
     )
     try:
         # If the reader of the output has seen enough, the status still holds.
@@ -65,7 +67,7 @@ def _errors_in(load: Callable[[bytes], object], chunk: Chunk) -> list[InvalidEve
 
 def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
     query = bills.query_of(arguments)
-    tree = trace.Trace(logs.events(), session=arguments.session, query=query)
+    tree = trace.Trace(logs.chunks(), logs, session=arguments.session, query=query)
     logs.report_left_out(tree.notes)
     if arguments.session is not None and not tree.roots:
         warn(f"no agent event has the session {arguments.session}")

@@ -4,23 +4,32 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agent_events.billing.calls import Notes, event_in
+from agent_events.billing.calls import Notes
 from agent_events.billing.chunks import Chunk, chunks_of_log
 from agent_events.cli.progress import ProgressBar
 from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
+from agent_events.codec.kinds import MARK_KEYS
 from agent_events.errors import InvalidEventError
-from agent_events.jsonl.folders import logs_in
-from agent_events.models.events import AnyUsageEvent, Event
+from agent_events.jsonl.folders import LogFile, logs_in
+from agent_events.models.events import AnyUsageEvent
 
 
 class Logs:
     """The logs on a command line. It is also the `Listener` that reports on them."""
 
     def __init__(
-        self, names: Sequence[str], *, reports_to_stdout: bool = False, not_a_log: str | None = None
+        self,
+        names: Sequence[str],
+        *,
+        reports_to_stdout: bool = False,
+        not_a_log: str | None = None,
+        keys: list[str] = MARK_KEYS,
     ) -> None:
-        """`not_a_log` is a file to pass over in a folder, such as that of the prices."""
-        self.files = [file for name in names for file in _files_in(name, not_a_log)]
+        """`not_a_log` is a file to pass over in a folder, such as that of the prices.
+
+        `keys` tell a log from the other files there.
+        """
+        self.files = [file for name in names for file in _files_in(name, not_a_log, keys)]
         """Each file, or the error of a folder that could not be listed."""
         self.invalid_count = 0
         self.exit_status = CLEAN
@@ -32,22 +41,13 @@ class Logs:
         for file in self.files:
             if isinstance(file, OSError):
                 yield Chunk(str(file.filename), [], file)
-            elif file == "-":
+            elif file.path == "-":
                 size = {"most_records": 1} if follows_input else {}
                 yield from (
                     c._replace(file="<stdin>") for c in chunks_of_log(sys.stdin.buffer, **size)
                 )
             else:
                 yield from chunks_of_log(file)
-
-    def events(self) -> Iterator[Event]:
-        for chunk in self.chunks():
-            for found in map(event_in, chunk.records):
-                if isinstance(found, InvalidEventError):
-                    self.invalid(chunk, found)
-                else:
-                    yield found  # type: ignore[misc]
-            self.finished(chunk)
 
     def invalid(self, chunk: Chunk, error: InvalidEventError) -> None:
         self.invalid_count += 1
@@ -58,8 +58,9 @@ class Logs:
         report = printable(f"{chunk.file}:{error.line}: {reasons}")
         print(report, file=sys.stdout if self._reports_to_stdout else sys.stderr)
 
-    def conflict(self, chunk: Chunk, event: AnyUsageEvent) -> None:
-        warn(f"{chunk.file}: repeats of event_id {event.event_id} disagree; the first is counted")
+    def conflict(self, chunk: Chunk, line: int, event: AnyUsageEvent, reason: str) -> None:
+        self.exit_status = max(self.exit_status, INVALID)
+        warn(f"{chunk.file}:{line}: {event.event_id} is left out: {reason}")
 
     def finished(self, chunk: Chunk) -> None:
         self.progress.update(chunk.file, chunk.share_read)
@@ -70,21 +71,19 @@ class Logs:
     def report_left_out(self, notes: Notes) -> None:
         self.progress.close()
         if notes.repeats:
-            warn(f"left out {counted(notes.repeats, 'repeat')} of an event_id")
+            warn(f"left out {counted(notes.repeats, 'repeat')} of an event or a request")
         if self.invalid_count:
             warn(f"skipped {counted(self.invalid_count, 'invalid event')}")
         if notes.shared_request_ids:
             count = counted(notes.shared_request_ids, "event")
-            warn(
-                f"{count} with the provider_request_id of another: is one client recorded by two routes?"
-            )
+            warn(f"{count} with the provider_request_id of another: is a call recorded twice?")
 
 
-def _files_in(name: str, not_a_log: str | None) -> list[str | OSError]:
+def _files_in(name: str, not_a_log: str | None, keys: list[str]) -> list[LogFile | OSError]:
     try:
-        if name == "-" or not Path(name).is_dir():
-            return [name]
-        other = not_a_log and Path(not_a_log).resolve()
-        return [str(file) for file in logs_in(name) if file.resolve() != other]
+        if name == "-":
+            return [LogFile(name, None, 0)]
+        other = not_a_log and Path(name).is_dir() and Path(not_a_log).resolve()
+        return [file for file in logs_in(name, keys) if Path(file.path).resolve() != other]
     except OSError as error:
         return [error]

@@ -5,19 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal, localcontext
-from typing import NamedTuple
+from functools import partial
+from itertools import compress
+from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from agent_events.billing.calls import Notes, Query
-from agent_events.billing.rates import EXACT, Basis
-from agent_events.billing.selection import Selection
+from agent_events.billing.calls import Listener, Notes, PricedCall, Query, event_in, read_calls
+from agent_events.billing.chunks import Chunk
+from agent_events.billing.rates import EXACT
 from agent_events.cli.console import PlainConsole
 from agent_events.cli.steps import Step, describe, shortened
 from agent_events.cli.summary_formats import rounded
 from agent_events.cli.text import counted
 from agent_events.codec import dumps
-from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
+from agent_events.models.events import AnyAgentEvent
 
 _CLOSED_BY = {
     "TASK_STARTED": ("TASK_COMPLETED",),
@@ -51,19 +53,17 @@ class _Call(NamedTuple):
     id: str
     parent_id: str | None
     usage: Usage
-    unpriced_model: str | None
-    basis: Basis | None
 
 
-def _call_of(
-    event: AnyUsageEvent, cost: Decimal | None, basis: Basis | None, *, has_cost: bool
-) -> _Call:
-    is_unknown = event.usage_status == "unknown"
-    is_unpriced = has_cost and cost is None and not is_unknown
-    tokens = event.input_tokens or 0, event.output_tokens or 0
-    usage = Usage(*tokens, is_unknown, is_unpriced, cost is not None, cost or Decimal())
-    unpriced_model = event.upstream_model_id if is_unpriced else None
-    return _Call(event.model_call_id, event.parent_run_id, usage, unpriced_model, basis)
+def _calls_of(calls: Iterable[PricedCall], *, has_cost: bool) -> list[_Call]:
+    rows = []
+    for event, cost in calls:
+        is_unknown = event.usage_status == "unknown"
+        is_unpriced = has_cost and cost is None and not is_unknown
+        tokens = event.input_tokens or 0, event.output_tokens or 0
+        usage = Usage(*tokens, is_unknown, is_unpriced, cost is not None, cost or Decimal())
+        rows.append(_Call(event.model_call_id, event.parent_run_id, usage))
+    return rows
 
 
 @dataclass(eq=False, slots=True)
@@ -81,39 +81,45 @@ class Node:
 
 class Trace:
     def __init__(
-        self, events: Iterable[Event], *, session: str | None = None, query: Query | None = None
+        self, chunks: Iterable[Chunk], listener: Listener, *, session: str | None, query: Query
     ) -> None:
         """`query` says how the calls are priced, if they are."""
-        query = query or Query(Selection(None, None, {}))
-        price = query.pricing()
-        self.notes = Notes(unused_rates=list(query.rates or ()))
+        self.notes = Notes()
         self._nodes: list[Node] = []
         self._by_id: dict[str, Node] = {}
-        seen = set()
-        calls: dict[str, _Call] = {}
-        for event in events:
-            if isinstance(event, AnyUsageEvent) and event.event_id not in calls:
-                calls[event.event_id] = _call_of(event, *price(event), has_cost=query.has_cost)
-            if not isinstance(event, AnyAgentEvent) or session not in (None, event.session_id):
-                continue
-            if (identity := (event.event_id, hash(dumps(event)))) in seen:
-                self.notes.repeats += 1
-                continue
-            seen.add(identity)
-            self._nodes.append(
-                Node(describe(event), event.timestamp, event.parent_event_id, event.session_id)
-            )
-            if self._by_id.setdefault(event.event_id, self._nodes[-1]) is not self._nodes[-1]:
-                self._nodes[-1].remark = "another event has this id"
+        rows_of = partial(_calls_of, has_cost=query.has_cost)
+        batches = read_calls(
+            self._with_steps(chunks, session), query, rows_of, listener, self.notes
+        )
+        calls = [call for rows, are_first in batches for call in compress(rows, are_first)]
         self._nodes.sort(key=lambda node: node.timestamp)
         self.roots = self._link()
-        self._add_up(calls.values())
+        self._add_up(calls)
+
+    def _with_steps(self, chunks: Iterable[Chunk], session: str | None) -> Iterator[Chunk]:
+        """Pass the chunks on, loaded, and keep their agent events."""
+        seen = set()
+        for chunk in chunks:
+            records: list[Any] = [(record[0], event_in(record)) for record in chunk.records]
+            for _, event in records:
+                if not isinstance(event, AnyAgentEvent) or session not in (None, event.session_id):
+                    continue
+                if (identity := (event.event_id, hash(dumps(event)))) in seen:
+                    self.notes.repeats += 1
+                    continue
+                seen.add(identity)
+                node = Node(
+                    describe(event), event.timestamp, event.parent_event_id, event.session_id
+                )
+                self._nodes.append(node)
+                if self._by_id.setdefault(event.event_id, node) is not node:
+                    node.remark = "another event has this id"
+            yield chunk._replace(records=records)
 
     def _add_up(self, calls: Iterable[_Call]) -> None:
         for call in calls:
             if node := self._by_id.get(call.id) or self._by_id.get(call.parent_id or ""):
                 node.usage = node.usage.plus(call.usage)
-                self.notes.add_price(call.unpriced_model, call.basis)
         for _, node in reversed([*_walk(self.roots, "", "", "")]):  # children before parents
             for child in node.children:
                 node.usage = node.usage.plus(child.usage)

@@ -20,6 +20,10 @@ _CLASSES = {
 _IN_ORDER = sorted(VERSIONS, key=lambda version: version.kind != "agent")
 
 
+MARK_KEYS = list(dict.fromkeys(key for version in VERSIONS for key in version.mark))
+"""Every event has one of these keys."""
+
+
 def classes_of(kind: str) -> tuple[type[Model], ...]:
     if kind not in _CLASSES:
         raise ValueError(f"kind must be {' or '.join(map(repr, _CLASSES))}, not {kind!r}")

@@ -11,6 +11,7 @@ from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
 from agent_events.otel import attributes as names
 from agent_events.otel.attributes import Attributes, given, nanoseconds
 from agent_events.recording.adapters import innermost_span_id
+from agent_events.request_ids import call_key
 
 _MOST_OPEN = 10_000
 _MOST_REMEMBERED = 100_000
@@ -78,11 +79,8 @@ class OtelSpanSink:
         if not isinstance(event, AnyUsageEvent | AnyAgentEvent):
             return
         with self._guard.lock:
-            if event.event_id in self._seen or event.event_id in self._open:
+            if event.event_id in self._open or self._is_repeat(event.event_id):
                 return
-            self._seen[event.event_id] = None
-            if len(self._seen) > _MOST_REMEMBERED:
-                self._ended_with_tokens.discard(self._seen.popitem(last=False)[0])
             if isinstance(event, AnyUsageEvent):
                 self._take_usage(event)
             elif event.event_type in _OPERATIONS:
@@ -90,8 +88,18 @@ class OtelSpanSink:
             elif step := self._open.get(event.parent_event_id or ""):
                 self._continue_step(step, event)
 
+    def _is_repeat(self, key: str) -> bool:
+        if key in self._seen:
+            return True
+        self._seen[key] = None
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._ended_with_tokens.discard(self._seen.popitem(last=False)[0])
+        return False
+
     def _take_usage(self, event: AnyUsageEvent) -> None:
         attributes = names.of_call(event)
+        if (key := call_key(event)) != event.event_id and self._is_repeat(key):
+            attributes = _without_tokens(attributes)  # the call was recorded by two routes
         if step := self._open.get(event.model_call_id):
             asked_for = step.attributes.get("gen_ai.request.model")
             step.attributes |= attributes | given({"gen_ai.request.model": asked_for})

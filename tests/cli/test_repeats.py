@@ -1,0 +1,73 @@
+"""Which events a bill takes for one call, and when it is no clean bill."""
+
+import json
+
+import pytest
+
+from agent_events import InvalidEventError, parse
+from agent_events.tables import read_table
+from agent_events.totals import summarize
+from tests.samples import UNKNOWN_USAGE, USAGE
+
+LONG = "req_4b8e1d7c90a2f3e65c1d"
+
+
+def calls(*changes):
+    ids = ({"event_id": f"e-{n}", "provider_request_id": LONG} for n in range(len(changes)))
+    return [USAGE | own | change for own, change in zip(ids, changes, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "counted"),
+    [
+        ([{}, {"model_alias": "other", "input_token_details": {}}], 1),
+        ([{"workspace_id": "unattributed"}, {}], 1),
+        ([{}, {"input_tokens": 5}, {"input_tokens": 5}, {"output_tokens": 5}], 3),
+        ([UNKNOWN_USAGE | {"event_id": e, "provider_request_id": LONG} for e in "ab"] + [{}], 2),
+        ([{"provider_request_id": "chatcmpl-373"}] * 2, 2),
+        ([{"provider_request_id": "chatcmpl-1790000000"}] * 2, 2),
+        ([{"provider_request_id": "00000000-0000-0000-0000-000000000000"}] * 2, 2),
+        ([{"provider_request_id": None}] * 2, 2),
+    ],
+)
+def test_only_a_unique_request_id_with_the_same_counts_is_a_repeat(changes, counted):
+    events = [*map(parse, calls(*changes))]
+    keys = {read_table([event])["call_key"][0].as_py() for event in events}
+    assert (summarize(events).overall.calls, len(read_table(events)), len(keys)) == (counted,) * 3
+
+
+def test_a_request_is_in_only_one_of_two_selections():
+    events = [*map(parse, calls({"scope": "main"}, {"scope": "memory"}))]
+    assert [summarize(events, where={"scope": s}).overall.calls for s in ("main", "memory")] == [
+        1,
+        0,
+    ]
+
+
+def test_details_in_another_order_are_no_conflict():
+    details = dict(reversed(USAGE["input_token_details"].items()))
+    assert summarize([parse(USAGE), parse(USAGE | {"input_token_details": details})]).repeats == 1
+
+
+CONFLICTS = {
+    "this event_id": calls({}, {"event_id": "e-0", "input_tokens": 9}),
+    "another workspace": calls({}, {"workspace_id": "north"}),
+}
+
+
+@pytest.mark.parametrize("reason", CONFLICTS)
+@pytest.mark.parametrize("command", ["summary", "export --out calls.csv", "trace"])
+def test_a_conflict_is_no_clean_exit(run, command, reason):
+    result = run(command, *CONFLICTS[reason])
+    assert (result.status, "log.jsonl:2: " in result.err, reason in result.err) == (1, True, True)
+
+
+@pytest.mark.parametrize("reason", CONFLICTS)
+@pytest.mark.parametrize("read", [summarize, read_table])
+def test_a_conflict_raises_unless_a_function_takes_it(tmp_path, read, reason):
+    log, taken = tmp_path / "log.jsonl", []
+    log.write_text("\n".join(map(json.dumps, CONFLICTS[reason])))
+    with pytest.raises(InvalidEventError, match=f"log.jsonl:2: .*{reason}"):
+        read(log, on_invalid=taken.append)
+    read(log, on_conflict=taken.append)
+    assert taken == [parse(CONFLICTS[reason][1])]
