@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agent_events.recording import postponed
 from agent_events.recording.flushing import unfinished
 from tests.samples import make_model
 
@@ -35,6 +36,7 @@ def no_call_stays_open():
     """Or a later test's `flush` would end it."""
     yield
     unfinished.clear()
+    postponed.waiting.clear()
 
 
 @pytest.fixture

@@ -52,9 +52,13 @@ class _Attempt(OpenCall):
         for chunk in self._chunks or ():
             self.reading.observe(chunk)
         self.has_read_chunks, self._chunks = self._chunks is not None, None
-        if not self.is_answered and (response_id := self.reading.response_id):
+        if (
+            (outer := self.as_outer)
+            and not self.is_answered
+            and (answer := self.reading.response_id)
+        ):
             # No hook says when an async stream has begun, so a later request may have been taken for it.
-            self.requests = [r for r in self.requests if r.reading.response_id == response_id]
+            outer.requests = [r for r in outer.requests if r.reading.response_id == answer]
         super()._emit(error)
 
 

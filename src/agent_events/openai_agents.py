@@ -43,7 +43,7 @@ class UsageProcessor(tracing.TracingProcessor):
     """Emits one usage event for each model call. With `agent`, it records the steps too."""
 
     def __init__(self, recorder: UsageRecorder, *, agent: AgentRecorder | None = None) -> None:
-        self._adapter, self._agent = UsageAdapter(recorder), agent
+        self._adapter, self._agent = UsageAdapter(recorder, steps=agent), agent
         self._adapter.check_fields()
         self._steps: dict[str, _Step] = {}
 

@@ -28,7 +28,7 @@ class UsageCapability(AbstractCapability[Any]):
     """Emits one usage event for each model request. With `agent`, it records the steps too."""
 
     def __init__(self, recorder: UsageRecorder, *, agent: AgentRecorder | None = None) -> None:
-        self._adapter, self._steps = UsageAdapter(recorder), agent
+        self._adapter, self._steps = UsageAdapter(recorder, steps=agent), agent
         self._adapter.check_fields()
 
     def get_wrapper_model(self, model: Model) -> Model:

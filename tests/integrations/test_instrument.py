@@ -14,6 +14,7 @@ from google import genai
 
 from agent_events import AgentRecorder, usage_context
 from agent_events.clients import instrument
+from agent_events.recording import postponed
 from tests.integrations import wire
 from tests.integrations.conftest import server_sent_event
 from tests.integrations.wire import MODEL_ID, RIGHT, UNKNOWN, counts
@@ -262,19 +263,20 @@ def test_an_async_stream_that_is_closed_unread_is_unknown(make, events):
 def test_a_stream_that_is_dropped_unread_is_unknown(make, events):
     make(openai.OpenAI).chat.completions.create(**STREAM)
     gc.collect()
+    postponed.catch_up()
     assert [counts(event) for event in events] == [UNKNOWN]
 
 
 def test_an_unsupported_client_fails_at_once_by_name():
     with pytest.raises(TypeError, match=r"not builtins\.object"):
-        instrument(object(), make_recorder())
+        instrument(object(), make_recorder(print))
 
 
 def test_a_release_without_the_hooked_attribute_is_refused(server):
     client = openai.OpenAI(**server.options)
     del client._client
     with pytest.raises(TypeError, match=r"openai\.OpenAI lacks what instrument needs"):
-        instrument(client, make_recorder())
+        instrument(client, make_recorder(print))
 
 
 def test_googles_own_aiohttp_session_is_refused(server):
@@ -282,6 +284,8 @@ def test_googles_own_aiohttp_session_is_refused(server):
         async with aiohttp.ClientSession() as session:
             options = {"base_url": server.url, "aiohttp_client": session}
             with pytest.raises(TypeError, match="aiohttp_client"):
-                instrument(genai.Client(api_key="unused", http_options=options), make_recorder())
+                instrument(
+                    genai.Client(api_key="unused", http_options=options), make_recorder(print)
+                )
 
     asyncio.run(attempt())

@@ -13,6 +13,7 @@ from agent_events import usage_context
 from agent_events.clients import instrument
 from agent_events.litellm import UsageLogger
 from agent_events.marks import outcome_of
+from agent_events.recording import postponed
 from tests.integrations import wire
 from tests.integrations.conftest import as_json, as_stream
 from tests.integrations.test_instrument import CHAT, MESSAGES
@@ -96,6 +97,7 @@ def test_an_abandoned_stream_is_cut_short(question, events):
     next(litellm.completion(**question, **WITH_USAGE))
     for _ in range(100):  # its logging thread holds it for a moment
         gc.collect()
+        postponed.catch_up()
         if events:
             break
         time.sleep(0.05)

@@ -140,7 +140,7 @@ def tokens(events):
 def test_a_whole_call_and_a_stream_are_one_event_each(server, events, warnings, name):
     answers, make, calls = CLIENTS[name]
     server.script += ANSWERS[answers]
-    client = instrument(make(server.url), make_recorder(), workspace_id="south")
+    client = instrument(make(server.url), make_recorder(print), workspace_id="south")
     instrument(client, make_recorder(events.append), workspace_id="north")
 
     async def run():
@@ -197,7 +197,7 @@ def boto(service, url):
 
 @pytest.fixture
 def bedrock(server, events):
-    client = instrument(boto("bedrock-runtime", server.url), make_recorder())
+    client = instrument(boto("bedrock-runtime", server.url), make_recorder(print))
     return instrument(client, make_recorder(events.append))
 
 
@@ -246,4 +246,4 @@ def test_a_boto3_stream_that_is_closed_is_cut_short(server, bedrock, events):
 
 def test_another_aws_service_is_refused(server):
     with pytest.raises(TypeError, match="bedrock-runtime, not that of sqs"):
-        instrument(boto("sqs", server.url), make_recorder())
+        instrument(boto("sqs", server.url), make_recorder(print))

@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import Any
 from urllib.parse import urlsplit
 
+from agent_events import request_ids
 from agent_events.clients.bodies import Body
 from agent_events.clients.endpoints import Endpoint
 from agent_events.models import UsageEvent
@@ -77,7 +78,10 @@ class Exchange(OpenCall):
         self.end()
 
     def _observe(self, document: Any, /, *, is_whole: bool = False) -> None:
-        self.reading.observe(document, is_whole=is_whole)
+        reading, earlier_id = self.reading, self.reading.response_id
+        reading.observe(document, is_whole=is_whole)
+        if reading.response_id != earlier_id:  # now, since a block by hand may end before this call
+            request_ids.of_answer(reading.response_id, reading.request_id)
         if isinstance(document, dict):
             if metrics := document.get("amazon-bedrock-invocationMetrics"):
                 self._bedrock_counts = _counts_in_metrics(metrics)

@@ -47,6 +47,9 @@ def _is_still_to_be_read(response: Any, exchange: Exchange) -> bool:
         name.decode("latin-1").lower(): value.decode("latin-1")
         for name, value in response.headers.raw
     }
+    # An echo of the caller's own id is not the request's, since many requests may share it.
+    if own_id := response.request.headers.get("x-request-id"):
+        headers = {name: value for name, value in headers.items() if value != own_id}
     exchange.open(response.status_code, headers)
     if response.is_closed and exchange.is_open:
         exchange.feed(response.content)

@@ -39,7 +39,8 @@ def _bind_copyable(client: Any, adapter: UsageAdapter, classes: _Classes) -> Non
     elif any(package == "anthropic" and "Bedrock" in name for package, name in classes):
         vendor = "bedrock"
     client._client = pools.bound(client._client, Binding(adapter, vendor))
-    _follow_copies(type(client))
+    client_class: type = type(client)
+    _follow_copies(client_class)
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from agent_events.models.usage_keywords import UsageFields
-from agent_events.recording.adapters import is_acceptable, logger
+from agent_events.recording.adapters import is_acceptable
 
 FieldsFromMetadata = Callable[[Mapping[str, Any]], UsageFields | None]
 
@@ -45,8 +45,11 @@ class FieldReader:
     def mapped(self, metadata: Mapping[str, Any]) -> dict[str, object]:
         try:
             return self._tidy(dict(self._mapper(metadata) or {})) if self._mapper else {}
-        except Exception:
-            logger.exception("fields_from_metadata failed; the run is recorded without its fields")
+        except Exception as error:
+            self._warn_once(
+                f"fields_from_metadata raised {type(error).__name__}; such runs are recorded"
+                " without its fields"
+            )
             return {}
 
     def _tidy(self, fields: Mapping[str, object]) -> dict[str, object]:

@@ -21,7 +21,6 @@ from agent_events.recording.adapters import (
     OpenCall,
     UsageAdapter,
     UsageRecorder,
-    logger,
 )
 
 
@@ -53,11 +52,11 @@ class UsageCallbackHandler(BaseCallbackHandler):
     ) -> None:
         if max_open_runs < 1:
             raise ValueError("max_open_runs must be at least 1")
-        self._adapter = UsageAdapter(recorder)
+        self._adapter = UsageAdapter(recorder, steps=agent)
         self._fields = FieldReader(
             fields_from_metadata, self._adapter.warn_once, infers_scope=infer_scope
         )
-        self._steps = Steps(agent, max_open_runs) if agent or infer_scope else None
+        self._steps = Steps(agent, max_open_runs)
         self._max_open_runs = max_open_runs
         self._guard = ForkSafe()
         # A caller can give several runs one id.
@@ -69,8 +68,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
         """Close every open run: as `unknown`, unless its final usage has arrived."""
         while run := self._take(None):
             run.call.end(AbandonedError("the run was still open"))
-        if self._steps:
-            self._steps.abandon_all()
+        self._steps.abandon_all()
 
     def on_chat_model_start(
         self,
@@ -113,8 +111,10 @@ class UsageCallbackHandler(BaseCallbackHandler):
                 run.call.end(is_billed=False)
             return
         if run is None or not run.call.is_open:
-            usage = message["usage_metadata"]
-            logger.warning("Run %s ended after it was closed; not recorded: %s", run_id, usage)
+            self._adapter.warn_once(
+                "A run ended after it had been closed, by flush() or max_open_runs, so it stays"
+                " unknown."
+            )
             return
         reading = run.call.reading
         reading.observe(message, is_whole=True)
@@ -139,12 +139,11 @@ class UsageCallbackHandler(BaseCallbackHandler):
         metadata: Mapping[str, Any] | None = None,
         **kwargs: object,
     ) -> None:
-        if self._steps:
-            name, metadata = str(kwargs.get("name") or "chain"), metadata or {}
-            is_agent, fields = name == metadata.get("lc_agent_name"), self._fields.named(metadata)
-            self._steps.start_chain(run_id, parent_run_id, name, fields, is_agent=is_agent)
-            if name == metadata.get("langgraph_node"):
-                self._steps.nest_within(run_id)
+        name, metadata = str(kwargs.get("name") or "chain"), metadata or {}
+        is_agent, fields = name == metadata.get("lc_agent_name"), self._fields.named(metadata)
+        self._steps.start_chain(run_id, parent_run_id, name, fields, is_agent=is_agent)
+        if name == metadata.get("langgraph_node"):
+            self._steps.nest_within(run_id)
 
     def on_retriever_start(
         self,
@@ -176,24 +175,20 @@ class UsageCallbackHandler(BaseCallbackHandler):
         inputs: Mapping[str, Any] | None = None,
         **kwargs: object,
     ) -> None:
-        if self._steps:
-            name, fields = (
-                str((serialized or {}).get("name", "tool")),
-                self._fields.named(metadata or {}),
-            )
-            arguments = input_str if inputs is None else inputs
-            self._steps.start_tool(run_id, parent_run_id, name, fields, arguments=arguments)
+        name = str((serialized or {}).get("name", "tool"))
+        fields = self._fields.named(metadata or {})
+        arguments = input_str if inputs is None else inputs
+        self._steps.start_tool(run_id, parent_run_id, name, fields, arguments=arguments)
 
     def on_tool_end(self, output: object, *, run_id: UUID, **kwargs: object) -> None:
-        if self._steps and isinstance(output, ToolMessage):
+        if isinstance(output, ToolMessage):
             error = ToolError(output.text) if output.status == "error" else None
             self._steps.end(run_id, error, output.content)
-        elif self._steps:
+        else:
             self._steps.end(run_id, result=output)
 
     def on_chain_end(self, outputs: object, *, run_id: UUID, **kwargs: object) -> None:
-        if self._steps:
-            self._steps.end(run_id)
+        self._steps.end(run_id)
 
     def on_retriever_end(self, documents: object, *, run_id: UUID, **kwargs: object) -> None:
         self.on_chain_end(documents, run_id=run_id)
@@ -202,16 +197,15 @@ class UsageCallbackHandler(BaseCallbackHandler):
         ended = [run_id]
         # LangChain may tell only an outer run that those within it were cancelled.
         if isinstance(error, CancelledError):
-            ended = self._steps.within(run_id) if self._steps else ended
+            ended = self._steps.within(run_id)
             with self._guard.lock:
                 children = [
                     k for k, runs in self._open_runs.items() if runs[0].parent_run_id in ended
                 ]
             for child in children:
                 self.on_llm_error(error, run_id=child)
-        if self._steps:
-            for each in reversed(ended):
-                self._steps.end(each, error)
+        for each in reversed(ended):
+            self._steps.end(each, error)
 
     on_tool_error = on_retriever_error = on_chain_error
 
@@ -224,13 +218,13 @@ class UsageCallbackHandler(BaseCallbackHandler):
         hook_arguments: Mapping[str, Any],
     ) -> None:
         own = self._fields.named(metadata)
-        if self._steps:
+        if own and parent_run_id:
             own = self._steps.nearest(parent_run_id, own)
         if parent_run_id:
             own["parent_run_id"] = str(parent_run_id)
         own |= self._fields.mapped(metadata)
         own["model_call_id"] = str(run_id)
-        is_below_tool = bool(self._steps and self._steps.is_subagent(parent_run_id))
+        is_below_tool = self._steps.is_subagent(parent_run_id)
         inferred = self._fields.inferred(metadata, is_below_tool=is_below_tool)
         vendor, model = inferred.get("provider_adapter"), inferred.get("upstream_model_id")
         call = OpenCall(
@@ -241,8 +235,7 @@ class UsageCallbackHandler(BaseCallbackHandler):
             inferred=inferred,
             own=own,
         )
-        if self._steps:
-            self._steps.draw_model_call(parent_run_id, call)
+        self._steps.draw_model_call(parent_run_id, call)
         # `ls_model_name` is only a label. Azure's, for one, has the model's version added.
         call.await_request((hook_arguments.get("invocation_params") or {}).get("model"))
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
+from langchain_core.runnables.config import var_child_runnable_config
+
 from agent_events.recording.adapters import (
     AbandonedError,
     AgentRecorder,
@@ -15,6 +17,8 @@ from agent_events.recording.adapters import (
     context_fields,
     open_spans,
     push_span,
+    surroundings,
+    usage_contexts,
 )
 
 
@@ -109,6 +113,8 @@ class Steps:
 
     def nearest(self, parent_id: UUID | None, fields: Mapping[str, object]) -> dict[str, object]:
         """Metadata is inherited, so leave out what a `usage_context` has set since it was given."""
+        if parent_id not in self._runs:  # this handler was given to the model alone
+            return {n: value for n, value in fields.items() if not _is_overridden(n, value)}
         context = context_fields()
         given = self._given(parent_id, fields, context)
         return {
@@ -145,3 +151,24 @@ class Steps:
         if len(self._runs) > self._most_open:
             self.end([*self._runs][0], AbandonedError("too many runs were open"))  # noqa: RUF015
         return run
+
+
+def _inherited_metadata() -> object:
+    """What a run that starts here would inherit from those around it."""
+    return (var_child_runnable_config.get() or {}).get("metadata")
+
+
+surroundings.append(_inherited_metadata)
+
+
+def _is_overridden(name: str, value: object) -> bool:
+    """Whether a `usage_context` sets this field, and began where the value was inherited already."""
+    for fields in usage_contexts.values():
+        inherited = fields.began_in.get(_inherited_metadata)
+        if (
+            name in fields
+            and isinstance(inherited, Mapping)
+            and str(inherited.get(name)) == str(value)
+        ):
+            return True
+    return False

@@ -168,24 +168,25 @@ class Reading:
             return self._fault or "no response in a known format was seen"
         return self._fault or "its final usage is missing, or has no input"
 
-    def doubts(self) -> list[str]:
-        """What the event's owner should know. Each text continues "Usage of <event>"."""
-        found, reader = [], self._reader
+    def doubts(self) -> dict[str, str]:
+        """What the event's owner should know, by its kind. Each text continues "Usage of <event>"."""
+        found, reader = {}, self._reader
         if self._replaced:
-            found.append(f" counts only the last of several responses; left out: {self._replaced}")
-        if self.warns_without_counts and self.counts is None:
-            found.append(f" is unknown: {self._why_no_counts}")
+            left_out = f"left out: {self._replaced}"
+            found["several"] = f" counts only the last of several responses; {left_out}"
+        if self.warns_without_counts and not self.is_cut_short and self.counts is None:
+            found[self._why_no_counts.partition("(")[0]] = f" is unknown: {self._why_no_counts}"
         if reader is None or (counts := reader.counts) is None:
             return found
         if reader.left_out:
-            found.append(f": the event cannot hold {reader.left_out}")
+            found["left out"] = f": the event cannot hold {reader.left_out}"
         for whole, details in (
             (counts["input_tokens"], counts["input_token_details"]),
             (counts["output_tokens"], counts["output_token_details"]),
         ):
             for key, part in details.items():
                 if part > whole:
-                    found.append(f": its {key} detail, {part}, is more than the count, {whole}")
+                    found[key] = f": its {key} detail, {part}, is more than the count, {whole}"
         return found
 
     def ids(self) -> dict[str, object]:

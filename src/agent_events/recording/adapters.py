@@ -11,13 +11,21 @@ from urllib.parse import urlsplit
 from agent_events import marks
 from agent_events.models import UsageEvent
 from agent_events.models.usage_keywords import ModelKeywords, UsageFields
-from agent_events.recording.agent import AgentRecorder
+from agent_events.recording.agent import AgentRecorder, sink_of
 from agent_events.recording.checks import check_keywords, is_acceptable
-from agent_events.recording.context import context_fields, innermost_span_id, open_spans, push_span
+from agent_events.recording.context import (
+    context_fields,
+    innermost_span_id,
+    open_spans,
+    push_span,
+    surroundings,
+    usage_contexts,
+)
 from agent_events.recording.delivery import logger
 from agent_events.recording.flushing import AbandonedError, unfinished
+from agent_events.recording.nesting import Inheritance, OuterCall, have_one_answer, outer_call_of
 from agent_events.recording.spans import LlmSpan, Parent, Span, ToolSpan
-from agent_events.recording.stack import ContextStack, Layer
+from agent_events.recording.stack import Layer
 from agent_events.recording.usage import UsageRecorder, binding_of
 from agent_events.recording.usage_builder import PendingUsage, UsageBuilder, details_of
 
@@ -37,20 +45,28 @@ __all__ = [
     "logger",
     "open_spans",
     "push_span",
+    "surroundings",
+    "usage_contexts",
 ]
 
 _UNNAMED = dict.fromkeys(ModelKeywords.__required_keys__, "unknown")
 _HUGGING_FACE = "router.huggingface.co"  # the first step of its paths names the vendor
 _LONGEST_HOST = 100  # so that its mark fits in a key
 
-_awaiting_request: "ContextStack[OpenCall]" = ContextStack("agent_events.framework_calls")
-
 
 class UsageAdapter:
     """One recorder, with the fields that were given for one client."""
 
-    def __init__(self, recorder: UsageRecorder, fields: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self,
+        recorder: UsageRecorder,
+        fields: Mapping[str, object] | None = None,
+        *,
+        steps: AgentRecorder | None = None,
+    ) -> None:
         recorders, self.delivery = binding_of(recorder)
+        if self.delivery.sink is None and (steps is None or sink_of(steps) is None):
+            raise ValueError("the recorder has no sink, so every event would be lost; give it one")
         self.fields = {**recorders, **check_keywords(UsageFields, fields or {})}
         self.warn_once = self.delivery.warnings.warn
         self.builder = lru_cache(maxsize=256)(self._builder)
@@ -61,7 +77,7 @@ class UsageAdapter:
 
     def _builder(self, inferred: tuple[tuple[str, str], ...]) -> UsageBuilder:
         usable = {name: text for name, text in inferred if is_acceptable(UsageFields, name, text)}
-        return UsageBuilder({**_UNNAMED, **usable, **self.fields})
+        return UsageBuilder({**_UNNAMED, **usable, **self.fields}, self.delivery.warnings)
 
 
 class OpenCall:
@@ -75,8 +91,8 @@ class OpenCall:
     """
 
     span: LlmSpan | None = None
-    _waiting: "Layer[OpenCall] | None" = None
-    _model_in_request: object = None
+    event: UsageEvent | None = None
+    as_outer: OuterCall | None = None
 
     def __init__(
         self,
@@ -90,21 +106,19 @@ class OpenCall:
         own: Mapping[str, object] | None = None,
         is_request: bool = False,
     ) -> None:
-        self.adapter, self._model = adapter, model
-        self.requests: list[OpenCall] = []
-        """The calls that are billed in place of this one."""
-        self._other_requests: list[OpenCall] = []  # sent while it waited, but naming another model
+        self.adapter, self.model = adapter, model
         self._inferred, own = inferred or {}, own or {}
         host, address = _host_and_address(url or "")
         found = {"provider_profile_id": host or vendor, "provider_adapter": vendor}
         found |= {"model_alias": model, "upstream_model_id": model}
-        if is_request and (outer := self._framework_call()):
-            outer.requests.append(self)
-            found, own = {**outer._inferred, **found}, {**outer._passed_on(), **own}
+        of_model = None
+        if is_request and (outer := outer_call_of(self, adapter, adapter.delivery.sink)):
+            theirs, of_model, inferred_by_outer = outer.inheritance
+            found, own = {**inferred_by_outer, **found}, {**theirs, **own}
         self._texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}
 
         self.usage = usage = PendingUsage(
-            adapter.builder(tuple(self._texts.items())), own, operation
+            adapter.builder(tuple(self._texts.items())), own, operation, of_model
         )
         self.reading = usage.reading
         if isinstance(model, str):
@@ -129,7 +143,7 @@ class OpenCall:
         """Record the call as a step of `agent` too, if there is one."""
         if agent:
             known = self.usage.check_fields()
-            self.span = agent.llm(known.upstream_model_id if self._model else None, parent=parent)
+            self.span = agent.llm(known.upstream_model_id if self.model else None, parent=parent)
             self.span.event_id = known.model_call_id
             self.span.begin(is_ambient=False)
             unfinished[self] = unfinished.pop(self)  # `flush` must end the call before its span
@@ -139,12 +153,17 @@ class OpenCall:
 
         `model` is the name that the request will have, if the framework reports another.
         """
-        self._waiting, self._model_in_request = _awaiting_request.push(self), model
+        own = {k: v for k, v in self.usage.own.items() if k in UsageFields.__annotations__}
+        if self.span:
+            own["parent_run_id"] = self.span.event_id
+        models = () if self.model is None else (self.model, model or self.model)
+        inheritance = Inheritance(own, {}, self._inferred)
+        self.as_outer = OuterCall(self.adapter, self.adapter.delivery.sink, models, inheritance)
 
     def stop_awaiting_request(self) -> None:
         """The answer has begun, so a later request in this context is another call."""
-        if self._waiting:
-            self._waiting.withdraw()
+        if self.as_outer:
+            self.as_outer.stop_waiting()
 
     def end(self, error: BaseException | None = None, *, is_billed: bool = True) -> None:
         """Emit the event, unless it has been. Without `is_billed`, no request was made."""
@@ -159,51 +178,25 @@ class OpenCall:
                 self.span.end(error)
 
     def _emit(self, error: BaseException | None) -> None:
-        event = self.usage.finish(error, warns=not self.requests)
+        outer = self.as_outer
+        is_billed_by_client = bool(outer and outer.requests)
+        self.event = event = self.usage.finish(error, warns=not is_billed_by_client)
         if self.span:
             self.span.take_usage(event)
-        if self.requests:
+        if is_billed_by_client:
             return
-        if request := next(filter(self._has_answer_of, self._other_requests), None):
-            self.adapter.warn_once(
-                f"A framework called {self._model!r}, but the request named {request._model!r}. Such"
-                " a call is billed by its client, without the fields that only the framework has."
-            )
-        else:
-            self._deliver(event)
-
-    def _has_answer_of(self, request: "OpenCall") -> bool:
-        ours, theirs = self.reading, request.reading
-        if not (ours.counts and theirs.counts):
-            return False
-        if ours.response_id and theirs.response_id and ours.response_id != theirs.response_id:
-            return False
-        return all(ours.counts[n] == theirs.counts[n] for n in ("input_tokens", "output_tokens"))
+        for request in outer.other_requests if outer else ():
+            if have_one_answer(self.reading, request.reading):
+                self.adapter.warn_once(
+                    f"A framework called {self.model!r}, but the request named {request.model!r}."
+                    " Such a call is billed by its client, without the fields that only the"
+                    " framework has."
+                )
+                return
+        self._deliver(event)
 
     def _deliver(self, event: UsageEvent) -> None:
         self.usage.deliver(event, self.adapter.delivery)
-
-    def _framework_call(self) -> "OpenCall | None":
-        """A batch waits for several requests in one context, so one that has none yet is first."""
-        waiting = [call for call in _awaiting_request.values() if self._shares_a_bill_with(call)]
-        matching = [call for call in waiting if self._has_model_of(call)]
-        for call in () if matching else waiting:
-            call._other_requests.append(self)  # the answer will show whether it was that call's
-        return min(reversed(matching), key=lambda call: bool(call.requests), default=None)
-
-    def _shares_a_bill_with(self, call: "OpenCall") -> bool:
-        """Calls that go to different sinks are in different bills, so each is kept."""
-        theirs = call.adapter
-        return theirs is not self.adapter and theirs.delivery.sink == self.adapter.delivery.sink
-
-    def _has_model_of(self, call: "OpenCall") -> bool:
-        names = (self._model, call._model, call._model_in_request or call._model)
-        ours, *theirs = (str(name).rpartition("/")[2] for name in names)
-        return call._model is None or ours in theirs
-
-    def _passed_on(self) -> dict[str, object]:
-        fields = {k: v for k, v in self.usage.own.items() if k in UsageFields.__annotations__}
-        return fields | {"parent_run_id": self.span.event_id} if self.span else fields
 
 
 @lru_cache(maxsize=256)

@@ -80,3 +80,7 @@ class AgentRecorder:
         if fields and not isinstance(model, ModelRecorder):
             raise TypeError(f"{', '.join(fields)}: usage fields need a model from a UsageRecorder")
         return LlmSpan(self._builder, parent, model, prompt_info, fields)
+
+
+def sink_of(recorder: AgentRecorder) -> object:
+    return recorder._builder.delivery.sink

@@ -2,16 +2,19 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from inspect import iscoroutine, iscoroutinefunction
+from threading import get_ident
 from typing import Any, TypeAlias
 
 from agent_events.jsonl import JsonlSink
+from agent_events.marks import UNATTRIBUTED
 from agent_events.models.events import AnyUsageEvent, Event
+from agent_events.recording import postponed
 
 Sink: TypeAlias = Callable[[Event], object]
 """Any callable that takes an event, such as `events.append`."""
 
-UNATTRIBUTED = "unattributed"
 
 logger = logging.getLogger("agent_events")
 
@@ -25,9 +28,10 @@ class OneTimeWarnings:
     def __init__(self) -> None:
         self._given: set[str] = set()
 
-    def warn(self, message: str) -> None:
-        if message not in self._given and len(self._given) < _MOST_WARNINGS:
-            self._given.add(message)
+    def warn(self, message: str, kind: str | None = None) -> None:
+        """Messages of one `kind` count as one, though their details differ."""
+        if (kind or message) not in self._given and len(self._given) < _MOST_WARNINGS:
+            self._given.add(kind or message)
             logger.warning(message)
 
 
@@ -50,6 +54,20 @@ class Delivery:
     def deliver(self, event: Event) -> None:
         if (sink := self.sink) is None:
             return
+        if postponed.collecting_thread and postponed.collecting_thread == get_ident():
+            postponed.postpone(partial(self._hand_over_late, sink, event), sink)
+            return
+        if postponed.waiting:
+            postponed.catch_up(sink)
+        self._hand_over(sink, event)
+
+    def _hand_over_late(self, sink: Callable[[Any], object], event: Event) -> None:
+        try:
+            self._hand_over(sink, event)
+        except Exception:  # it must not cost the event of whoever happens to deliver next
+            logger.exception("on_error raised for an event that the garbage collector had ended")
+
+    def _hand_over(self, sink: Callable[[Any], object], event: Event) -> None:
         try:
             result = sink(event)
             if result is not None and iscoroutine(result):
@@ -68,7 +86,7 @@ class DeliveryWithoutWorkspace(Delivery):
         if isinstance(event, AnyUsageEvent) and event.workspace_id == UNATTRIBUTED:
             self.warnings.warn(
                 f"A call had no workspace_id, so it is recorded under {UNATTRIBUTED!r}. Set one with"
-                " usage_context(), and use keep_context() for threads and streamed answers."
+                " usage_context(), and use keep_context() for a thread that you start yourself."
             )
         super().deliver(event)
 

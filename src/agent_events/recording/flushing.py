@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from agent_events.recording import postponed
 from agent_events.recording.delivery import logger
 
 unfinished: dict[object, Callable[[BaseException], object]] = {}
@@ -27,6 +28,7 @@ def flush() -> None:
             end(AbandonedError("it was still open"))
         except Exception:
             logger.exception("A call or span that was still open could not be recorded")
+    postponed.catch_up()
 
 
 if sys.platform != "win32":

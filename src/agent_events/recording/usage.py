@@ -11,12 +11,21 @@ from agent_events.models.usage_keywords import (
     ModelKeywords,
     RecorderKeywords,
     UnknownKeywords,
+    UsageFields,
 )
 from agent_events.providers import Reading
 from agent_events.recording.block import Block
 from agent_events.recording.checks import check_keywords
-from agent_events.recording.delivery import Delivery, DeliveryWithoutWorkspace, logger
+from agent_events.recording.delivery import Delivery, DeliveryWithoutWorkspace
 from agent_events.recording.flushing import unfinished
+from agent_events.recording.nesting import (
+    Inheritance,
+    OuterCall,
+    Request,
+    have_one_answer,
+    may_have_one_answer,
+)
+from agent_events.recording.renames import with_first_names
 from agent_events.recording.usage_builder import (
     CallDetails,
     PendingUsage,
@@ -44,14 +53,19 @@ class UsageRecorder:
     def model(self, **fields: Unpack[ModelKeywords]) -> "ModelRecorder":
         """Bind the fields of one model, for recording its calls."""
         bound = check_keywords(ModelKeywords, {**self._fields, **fields})
-        return ModelRecorder(UsageBuilder(bound), self._delivery)
+        builder = UsageBuilder(bound, self._delivery.warnings)
+        of_model = with_first_names(ConfirmedUsageEvent, fields)
+        return ModelRecorder(builder, self._delivery, of_model)
 
 
 class ModelRecorder:
     """Records the calls to one model. Get one from `UsageRecorder.model`."""
 
-    def __init__(self, builder: UsageBuilder, delivery: Delivery) -> None:
-        self._builder, self._delivery = builder, delivery
+    def __init__(
+        self, builder: UsageBuilder, delivery: Delivery, fields: Mapping[str, object]
+    ) -> None:
+        """`fields` were given for this model, and not for its whole recorder."""
+        self._builder, self._delivery, self._fields = builder, delivery, fields
 
     def confirmed(self, **fields: Unpack[ConfirmedKeywords]) -> ConfirmedUsageEvent:
         """Emit an event with counts that you already have."""
@@ -77,7 +91,7 @@ class ModelRecorder:
 
     def call(self, **fields: Unpack[CallKeywords]) -> "Call":
         """Time one request in a `with` block, which emits one event however it ends."""
-        return Call(self._builder, self._delivery, fields)
+        return Call(self._builder, self._delivery, self._fields, fields)
 
 
 class Call(Block):
@@ -87,20 +101,24 @@ class Call(Block):
     """The emitted event, once the block has ended."""
 
     _pending: PendingUsage | None = None
-    _has_warned = _needs_context = False
+    _needs_context = False
 
     def __init__(
-        self, builder: UsageBuilder, delivery: Delivery, fields: Mapping[str, object]
+        self,
+        builder: UsageBuilder,
+        delivery: Delivery,
+        of_model: Mapping[str, object],
+        fields: Mapping[str, object],
     ) -> None:
-        self._builder, self._delivery, self._fields = builder, delivery, fields
+        self._builder, self._delivery = builder, delivery
+        self._of_model, self._fields = of_model, fields
 
     def observe(self, response: _Response) -> _Response:
         """Take the response, or each chunk of a stream. Returns it unchanged."""
         if self._pending:
             self._pending.reading.observe(response)
-        elif not self._has_warned:
-            self._has_warned = True
-            logger.warning(
+        else:
+            self._builder.warn_once(
                 "observe() was called outside its `with` block or after flush(), and counts for nothing"
             )
         return response
@@ -114,6 +132,10 @@ class Call(Block):
         pending = PendingUsage(self._builder, self._fields)
         pending.check_fields()
         self._pending = pending
+        own = {k: v for k, v in pending.own.items() if k in UsageFields.__annotations__}
+        inheritance = Inheritance(own, self._of_model, {})
+        models = (pending.model_asked_for, pending.field("model_alias"))
+        self._outer = OuterCall(None, self._delivery.sink, models, inheritance, generator)
         unfinished[self] = self._end
 
     def _close(self, error: BaseException | None) -> None:
@@ -124,8 +146,26 @@ class Call(Block):
 
     def _end(self, error: BaseException | None) -> None:
         if (pending := self._pending) and unfinished.pop(self, None):
-            self.event = pending.finish(error)
-            pending.deliver(self.event, self._delivery)
+            self._outer.stop_waiting()
+            request = self._request_of(pending.reading)
+            self.event = pending.finish(error, warns=request is None)
+            if request is None:
+                pending.deliver(self.event, self._delivery)
+            elif request.event:
+                self.event = request.event
+
+    def _request_of(self, reading: Reading) -> Request | None:
+        """The instrumented request within the block that is billed in its place, if there is one."""
+        to_this_model = self._outer.requests[::-1]
+        for request in (*to_this_model, *self._outer.other_requests):
+            if have_one_answer(reading, request.reading):
+                return request
+        for request in to_this_model:  # it has failed, or its stream is not yet closed
+            if (request.is_open or not reading.counts) and may_have_one_answer(
+                reading, request.reading
+            ):
+                return request
+        return None
 
 
 def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Delivery]:

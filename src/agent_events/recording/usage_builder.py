@@ -6,7 +6,9 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
+from agent_events import request_ids
 from agent_events.exact.base import Model
+from agent_events.marks import UNATTRIBUTED
 from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
 from agent_events.models.usage_keywords import CallKeywords, UnknownKeywords
 from agent_events.providers import Reading
@@ -19,18 +21,20 @@ from agent_events.recording.context import (
     open_spans,
     usage_contexts,
 )
-from agent_events.recording.delivery import UNATTRIBUTED, Delivery, logger
+from agent_events.recording.delivery import Delivery, OneTimeWarnings
 from agent_events.recording.ids import as_text, event_id_prefix
 from agent_events.recording.renames import with_first_names
 from agent_events.recording.template import EventTemplate
 
 _Event = TypeVar("_Event", bound=Model)
 _Fields = dict[str, object]
+_ONLY_ONCE = "Later calls like it are not reported."
 _HAS_RENAMES = bool(ConfirmedUsageEvent.__layout__.renamed)
 
 
 class UsageBuilder:
-    def __init__(self, bound: Mapping[str, object]) -> None:
+    def __init__(self, bound: Mapping[str, object], warnings: OneTimeWarnings) -> None:
+        self.warn_once = warnings.warn
         self.shared = shared = {"scope": UNATTRIBUTED, "workspace_id": UNATTRIBUTED, **bound}
         self.confirmed = EventTemplate(ConfirmedUsageEvent, shared)
         self.unknown = EventTemplate(UnknownUsageEvent, shared)
@@ -74,14 +78,16 @@ class UsageBuilder:
     ) -> UsageEvent:
         """Only a fault in the caller's fields raises; one in the response costs as little as it can."""
         event = self._from_reading(reading, context, own)
-        for doubt in reading.doubts() if warns else ():
-            logger.warning("Usage of %r%s", event.event_id, doubt)
+        for kind, doubt in reading.doubts().items() if warns else ():
+            self.warn_once(f"Usage of {event.event_id!r}{doubt}. {_ONLY_ONCE}", kind)
         return event
 
     def _from_reading(
         self, reading: Reading, context: _Fields, own: Mapping[str, object]
     ) -> UsageEvent:
         counts, ids = reading.counts, reading.ids()
+        if request_id := request_ids.of_answer(reading.response_id, ids.get("provider_request_id")):
+            ids["provider_request_id"] = request_id
         if isinstance(answered := ids.get("upstream_model_id"), str):
             ids["upstream_model_id"] = with_bedrock_prefix(answered, self.model_in(context))
         if counts:
@@ -99,7 +105,8 @@ class UsageBuilder:
             try:
                 return self.build(self.confirmed, {**context, **ids, **counts, **own})
             except ValidationError as error:
-                logger.warning("The schema refuses the counts of %r: %s", unknown.event_id, error)
+                refusal = f"The schema refuses the counts of {unknown.event_id!r}: {error}"
+                self.warn_once(f"{refusal}\n{_ONLY_ONCE}", "refused counts")
         return unknown
 
 
@@ -107,10 +114,17 @@ class PendingUsage:
     """A call that has started."""
 
     def __init__(
-        self, builder: UsageBuilder, own: Mapping[str, object], operation: str = "chat"
+        self,
+        builder: UsageBuilder,
+        own: Mapping[str, object],
+        operation: str = "chat",
+        of_model: Mapping[str, object] | None = None,
     ) -> None:
+        """`of_model` are fields that win over the builder's, and lose to the context's."""
         self.reading, self._operation = Reading(), operation
         self.builder, self._context = builder, builder.context()
+        if of_model:
+            self._context = {**of_model, **self._context}
         if _HAS_RENAMES:
             own = with_first_names(ConfirmedUsageEvent, own)
         self.own = {"started_at": clock.now(), **own}
