@@ -10,6 +10,15 @@ from agent_events.models.events import AnyUsageEvent
 Outcome: TypeAlias = Literal["confirmed", "refused", "cut_short", "unreported"]
 
 HOST, OPERATION, OUTCOME, TIER = "host_", "operation_", "outcome_", "tier_"
+FEE = "fee_"
+"""Starts a detail that counts something other than tokens which is paid for, such as searches."""
+
+BILLED = "billed"
+"""The detail that holds the tokens which are charged, where they are fewer than the count."""
+
+STATED_COST = "cost_pico_usd"
+"""The detail that holds what the answer says the call cost, in millionths of a millionth of a USD."""
+
 UNATTRIBUTED = "unattributed"
 """The value of a field such as `workspace_id`, when nobody gave one."""
 

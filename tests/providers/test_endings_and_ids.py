@@ -135,9 +135,3 @@ def test_a_model_that_only_the_first_chunk_names_is_kept(model):
     assert (
         recorded(model, [piece("stop") | {"model": "served"}, chat()]).upstream_model_id == "served"
     )
-
-
-def test_a_second_response_in_one_call_is_logged_with_the_counts_left_out(model, caplog):
-    event = recorded(model, [chat(prompt=77, total=89) | {"id": "a"}, chat() | {"id": "b"}])
-    [message] = caplog.messages
-    assert (event.input_tokens, "'input_tokens': 77" in message) == (90, True)

@@ -102,7 +102,7 @@ RESPONSES = {
     ),
     "bedrock": ({"usage": BEDROCK}, (90, 12, 102, {"cache_read": 33, "cache_creation": 7})),
     "ollama": ({"done": True, "prompt_eval_count": 90, "eval_count": 12}, (90, 12, None, {})),
-    "cohere": ({"usage": COHERE}, (90, 12, None, {"cache_read": 64})),
+    "cohere": ({"usage": COHERE}, (90, 12, None, {"cache_read": 64, "billed": 11})),
     "cohere, embeddings": ({"meta": {"billed_units": {"input_tokens": 90}}}, (90, 0, None, {})),
     "langchain, writes by lifetime": (
         langchain(input_token_details={"cache_creation": 0, "ephemeral_1h_input_tokens": 7}),

@@ -314,22 +314,49 @@ DECLINED = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("given", "warning"),
-    [
-        (anthropic(iterations=DECLINED), "33 in and 44 out of 'big'"),
-        (anthropic(iterations=[DECLINED[0] | {"type": "advisor_message"}]), "33 in and 44 out"),
-        (responses() | {"tool_usage": {"image_gen": IN_AND_OUT}}, "102 tokens of the image"),
-        (chat(connector_tokens=55), "55 connector tokens"),
-        ([live(3), live(4), live(12)], "hold 187 tokens of earlier turns"),
-        ([live(3), live(12)], "93 tokens of earlier turns"),
-        (chat(prompt_tokens_details={"cached_tokens": 91}), "cache_read detail, 91, is more than"),
-    ],
-)
-def test_what_the_event_cannot_hold_or_explain_gets_one_warning(model, caplog, given, warning):
+def test_a_detail_above_its_count_gets_one_warning(model, caplog):
+    given = chat(prompt_tokens_details={"cached_tokens": 91})
     assert outcome(recorded(model, given))[:2] == (90, 12)
     [message] = caplog.messages
-    assert warning in message
+    assert "cache_read detail, 91, is more than" in message
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (anthropic(iterations=[DECLINED[0] | {"type": "advisor_message"}]), [(90, 12), (33, 44)]),
+        (responses() | {"tool_usage": {"image_gen": IN_AND_OUT}}, [(90, 12), (90, 12)]),
+        ([live(3), live(4), live(12)], [(90, 3), (90, 4), (90, 12)]),
+        ([chat(prompt=77, total=89) | {"id": "a"}, chat() | {"id": "b"}], [(77, 12), (90, 12)]),
+        ([chat() | {"id": "a"}] * 2, [(90, 12)]),
+    ],
+    ids=["an advisor", "the image tool", "Live turns", "two responses", "one response twice"],
+)
+def test_each_model_and_response_gets_an_event_of_its_own(model, events, caplog, given, expected):
+    recorded(model, given)
+    assert ([outcome(event)[:2] for event in events], caplog.messages) == (expected, [])
+    assert len({event.event_id for event in events}) == len(expected)
+
+
+SEARCHES = [{"type": "web_search_call", "action": {"type": t}} for t in ("search", "open_page")]
+
+
+@pytest.mark.parametrize(
+    ("given", "fees"),
+    [
+        (anthropic(iterations=DECLINED), {"fee_declined_attempt": 1}),
+        (anthropic(server_tool_use={"web_search_requests": 200}), {"fee_web_search": 200}),
+        (chat(connector_tokens=55), {"fee_connector_token": 55}),
+        (responses() | {"output": SEARCHES}, {"fee_web_search": 1}),
+        (
+            responses() | {"output": [{"type": "image_generation_call"}]},
+            {"fee_image_generation": 1},
+        ),
+    ],
+)
+def test_what_is_paid_beside_the_tokens_is_a_detail(model, caplog, given, fees):
+    event = recorded(model, given)
+    assert (outcome(event)[:2], event.input_token_details, caplog.messages) == ((90, 12), fees, [])
 
 
 @pytest.mark.parametrize(

@@ -84,13 +84,12 @@ def test_a_call_keeps_no_chunk(model):
         assert reference() is None
 
 
-def test_a_second_response_in_one_call_is_reported(model, caplog):
-    with model.call() as call:
+def test_a_second_response_in_one_call_has_ids_of_its_own(model, events):
+    with model.call(model_call_id="c") as call:
         call.observe(RESPONSE)
         call.observe(RESPONSE | {"id": "msg_2", "usage": {"input_tokens": 5, "output_tokens": 1}})
     assert call.event.input_tokens == 5
-    assert "several responses" in caplog.text
-    assert "'input_tokens': 90" in caplog.text
+    assert [(e.model_call_id, e.input_tokens) for e in events] == [("c", 90), ("c#2", 5)]
 
 
 def test_a_call_is_used_once(model, events, caplog):

@@ -269,6 +269,7 @@ def _as_one_message(result: LLMResult) -> dict[str, object]:
     message = first.message if isinstance(first, ChatGeneration) else None
     return {
         "type": "ai",
+        "content": getattr(message, "content", None),
         "usage_metadata": getattr(message, "usage_metadata", None),
         "response_metadata": {
             **(result.llm_output or {}),

@@ -13,8 +13,11 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PROVIDER_NAMES = {
     **dict.fromkeys(("amazon_bedrock", "bedrock", "bedrock_converse"), "aws.bedrock"),
     **dict.fromkeys(("azure", "azure_openai"), "azure.ai.openai"),
-    **dict.fromkeys(("gemini", "google_genai"), "gcp.gemini"),
-    **dict.fromkeys(("google_vertexai", "vertex_ai"), "gcp.vertex_ai"),
+    **dict.fromkeys(("gemini", "google", "google-gla", "google_genai"), "gcp.gemini"),
+    **dict.fromkeys(
+        ("google-cloud", "google-vertex", "google_vertexai", "vertex_ai", "vertex_ai_beta"),
+        "gcp.vertex_ai",
+    ),
     **dict.fromkeys(("mistral", "mistralai"), "mistral_ai"),
     "xai": "x_ai",
 }

@@ -3,6 +3,7 @@
 from agent_events.providers.base import (
     Counts,
     Fields,
+    OtherModel,
     Reader,
     count,
     detail,
@@ -30,6 +31,10 @@ class AnthropicReader(Reader):
     @staticmethod
     def recognises(body: Fields) -> bool:
         return body.get("type") in _TYPES
+
+    @staticmethod
+    def opens_response(body: Fields) -> bool:
+        return body.get("type") in ("message", "message_start")
 
     def read(self, body: Fields) -> None:
         match body.get("type"):
@@ -78,17 +83,22 @@ def describe(reader: Reader, usage: Fields) -> None:
     """Take what a usage object says beside its counts."""
     reader.tier = usage.get("service_tier") or reader.tier
     reader.speed = usage.get("speed") or reader.speed
+    reader.region = usage.get("inference_geo") or reader.region
+    if tools := usage.get("server_tool_use"):
+        reader.charge("web_search", fields(tools).get("web_search_requests"))
+        reader.charge("code_execution", fields(tools).get("code_execution_requests"))
     if not (iterations := entries(usage.get("iterations"))):
         return
     served = next((i.get("model") for i in iterations if i.get("type") == "fallback_message"), None)
     reader.identify(served, None)
-    if others := [
-        f"{i.get('input_tokens')} in and {i.get('output_tokens')} out of {i.get('model')!r:.80}"
-        for i in iterations
-        if i.get("type") == "advisor_message"
-        or (served and i.get("type") == "message" and i.get("model") not in (None, served))
-    ]:
-        reader.left_out = f"the tokens of an advisor or a declined attempt: {', '.join(others)}"
+    reader.other_models = [
+        OtherModel(iteration.get("model") or "advisor", counts)
+        for iteration in iterations
+        if iteration.get("type") == "advisor_message" and (counts := anthropic_counts(iteration))
+    ]
+    if served:  # the answer does not say whether an attempt that was declined is charged
+        tried = (i.get("model") for i in iterations if i.get("type") == "message")
+        reader.charge("declined_attempt", sum(model not in (None, served) for model in tried))
 
 
 def anthropic_counts(usage: Fields) -> Counts | None:

@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
-from typing import Any, Protocol, TypedDict
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 from pydantic import BaseModel
 
+from agent_events import marks
+
 _MEDIA = ("audio", "image", "video")
+_MOST_USD = 9000  # a detail can hold no more, in the unit of a stated cost
 
 
 class Fields(Protocol):
@@ -26,6 +31,13 @@ class Counts(TypedDict):
     output_token_details: dict[str, int]
 
 
+class OtherModel(NamedTuple):
+    """The tokens of a second model inside one answer, which get an event of their own."""
+
+    name: object
+    counts: Counts
+
+
 class Reader:
     """Follows one response, or the chunks of one stream, in one wire format."""
 
@@ -42,9 +54,11 @@ class Reader:
     request_id: object = None
     tier: object = None
     speed: object = None
-    """These two are as the provider spells them."""
-    left_out: str | None = None
-    """Tokens that the response reports, but that belong in no count of this event."""
+    region: object = None
+    """These three are as the provider spells them. Each can change the price of every token."""
+    charges: Mapping[str, int] = MappingProxyType({})
+    """The details that bear on the price, and are not tokens."""
+    other_models: Sequence[OtherModel] = ()
 
     @staticmethod
     def recognises(body: Fields) -> bool:
@@ -56,6 +70,30 @@ class Reader:
     def read_whole(self, body: Fields) -> None:
         """Read a body that the caller says is a whole response, where the format cannot tell."""
         self.read(body)
+
+    @staticmethod
+    def opens_response(body: Fields) -> bool:
+        """Whether this can only be the start of a response, or all of one."""
+        return False
+
+    def is_other_response(self, later: "Reader") -> bool:
+        """Whether a new reader, which has read one body after this one's, is at another response."""
+        if self.response_id and later.response_id:
+            return self.response_id != later.response_id
+        return bool(self.request_id and later.request_id and self.request_id != later.request_id)
+
+    def charge(self, fee: str, number: object) -> None:
+        """Note how many of something, such as searches, are paid for beside the tokens."""
+        if number := detail(number):
+            self.charges = {**self.charges, marks.FEE + fee: number}
+
+    def state_cost(self, usd: object) -> None:
+        if (
+            isinstance(usd, (int, float, Decimal))
+            and type(usd) is not bool
+            and 0 <= usd < _MOST_USD
+        ):
+            self.charges = {**self.charges, marks.STATED_COST: round(Decimal(str(usd)) * 10**12)}
 
     def identify(self, model: object, response_id: object) -> None:
         self.model = model or self.model

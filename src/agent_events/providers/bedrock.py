@@ -24,6 +24,10 @@ class BedrockReader(Reader):
         is_event = body.get("messageStart") or body.get("messageStop")
         return bool(is_response or is_event) or _usage(body).get("inputTokens") is not None
 
+    def is_other_response(self, later: Reader) -> bool:
+        """A stream has no id, but its usage comes last."""
+        return later.is_unfinished or super().is_other_response(later)
+
     def read(self, body: Fields) -> None:
         self.request_id = fields(body.get("ResponseMetadata")).get("RequestId") or self.request_id
         usage = _usage(body)

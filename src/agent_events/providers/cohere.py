@@ -1,6 +1,16 @@
 """Cohere's chat, in both versions, and its embeddings."""
 
-from agent_events.providers.base import Fields, Reader, count, detail, fields, make_counts, plus
+from agent_events.marks import BILLED
+from agent_events.providers.base import (
+    Counts,
+    Fields,
+    Reader,
+    count,
+    detail,
+    fields,
+    make_counts,
+    plus,
+)
 
 
 class CohereReader(Reader):
@@ -33,6 +43,9 @@ class CohereReader(Reader):
             cache_read=detail(usage.get("cached_tokens")),
             reasoning=detail(tokens.get("reasoning_tokens")),
         )
+        billed = fields(usage.get("billed_units"))
+        self.counts = with_billed_units(self.counts, billed)
+        self.charge("search_unit", billed.get("search_units"))
 
 
 def _marks_stream(body: Fields, edge: str) -> bool:
@@ -47,3 +60,14 @@ def _response(body: Fields) -> Fields:
 
 def _usage(response: Fields) -> Fields:
     return fields(response.get("usage") or response.get("meta"))
+
+
+def with_billed_units(counts: Counts | None, billed: Fields) -> Counts | None:
+    """Cohere does not charge for the tokens of its own preamble."""
+    inputs, outputs = detail(billed.get("input_tokens")), detail(billed.get("output_tokens")) or 0
+    if counts and inputs is not None:
+        inputs += detail(billed.get("image_tokens")) or 0
+        if (inputs, outputs) != (counts["input_tokens"], counts["output_tokens"]):
+            counts["input_token_details"][BILLED] = inputs
+            counts["output_token_details"][BILLED] = outputs
+    return counts

@@ -24,7 +24,8 @@ _MODALITIES |= {"2": "image", "3": "video", "4": "audio", "5": "image"}
 
 class GeminiReader(ChoiceReader):
     _has_ended_turn = False
-    _earlier_turns = 0
+    _queries: frozenset[object] = frozenset()
+    _has_web_source = False
 
     @staticmethod
     def recognises(body: Fields) -> bool:
@@ -37,15 +38,15 @@ class GeminiReader(ChoiceReader):
         self.identify(model, _get(body, "responseId"))
         for candidate in entries(body.get("candidates")):
             self._follow(candidate.get("index") or 0, _get(candidate, "finishReason"))
+            if grounding := _get(candidate, "groundingMetadata"):
+                self.read_grounding(fields(grounding))
+        # Google's SDK may have called functions and asked again, and keeps only the last usage.
+        history = entries(body.get("automatic_function_calling_history"))
+        self.charge("earlier_request", any(turn.get("role") == "model" for turn in history) * 1)
 
         usage = fields(_get(body, "usageMetadata"))
         ends_turn = _get(fields(_get(body, "serverContent")), "turnComplete")  # Live
         if counts := _counts(usage):
-            if self._has_ended_turn and self.counts and counts != self.counts:
-                self._earlier_turns += self.counts["input_tokens"] + self.counts["output_tokens"]
-                self.left_out = (
-                    f"{self._earlier_turns} tokens of earlier turns; record each turn alone"
-                )
             self.counts, self._has_ended_turn = counts, False
             self.tier = _get(usage, "serviceTier") or _get(usage, "trafficType") or self.tier
         elif self._unfinished:
@@ -59,6 +60,21 @@ class GeminiReader(ChoiceReader):
         self.is_unfinished = bool(self._unfinished)
         if is_embedding:
             self.operation = "embeddings"
+
+    def read_grounding(self, grounding: Fields) -> None:
+        """Up to Gemini 2.5 a prompt is charged once if it got a source; since then, each query is."""
+        sources = entries(_get(grounding, "groundingChunks"))
+        self._queries |= {query for query in _get(grounding, "webSearchQueries") or () if query}
+        self._has_web_source |= any(source.get("web") for source in sources)
+        is_charged_once = re.match(r"gemini-[12]\b", str(self.model))
+        self.charge(
+            "web_search", int(self._has_web_source) if is_charged_once else len(self._queries)
+        )
+        self.charge("maps_search", int(any(source.get("maps") for source in sources)))
+
+    def is_other_response(self, later: Reader) -> bool:
+        is_next_turn = self._has_ended_turn and later.counts not in (None, self.counts)  # Live
+        return is_next_turn or super().is_other_response(later)
 
     def read_whole(self, body: Fields) -> None:
         self.read(body)

@@ -1,6 +1,6 @@
 """Gemini's Interactions API."""
 
-from agent_events.providers.base import Fields, Reader, count, detail, fields, plus
+from agent_events.providers.base import Fields, Reader, count, detail, entries, fields, plus
 from agent_events.providers.gemini import gemini_counts
 
 
@@ -23,6 +23,11 @@ class InteractionsReader(Reader):
             return
         usage = fields(interaction.get("usage"))
         self.is_final = True
+        for tool in entries(usage.get("grounding_tool_count")):
+            kind = {"google_search": "web_search", "google_maps": "maps_search"}.get(
+                tool.get("type")
+            )
+            self.charge(kind or "retrieval", tool.get("count"))
         self.counts = gemini_counts(
             plus(count(usage.get("total_input_tokens")), count(usage.get("total_tool_use_tokens"))),
             count(usage.get("total_output_tokens")),

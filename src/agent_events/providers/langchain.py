@@ -4,8 +4,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from agent_events.providers.anthropic import HOUR_CACHE, anthropic_counts, describe
-from agent_events.providers.base import Counts, Fields, Reader, count, detail, fields, make_counts
-from agent_events.providers.openai_chat import chat_counts
+from agent_events.providers.base import (
+    Counts,
+    Fields,
+    Reader,
+    count,
+    detail,
+    entries,
+    fields,
+    make_counts,
+)
+from agent_events.providers.gemini import GeminiReader
+from agent_events.providers.openai_chat import chat_counts, describe_chat
+from agent_events.providers.openai_responses import describe_tools
 
 SERVED_MODEL_HEADER = "x-ms-served-model"
 """Azure names the model here, where the body has the name of a deployment."""
@@ -50,6 +61,7 @@ class LangChainReader(Reader):
         metadata = self._read_metadata(body)
         raw_usage, self.is_unfinished = fields(metadata.get("token_usage")), False
         self.is_final = self._has_ended or not self._saw_running_totals
+        self._read_fees(body, metadata)
         if is_cache_hit(body):
             raise ValueError("it came from LangChain's cache, so no request was made")
         if (
@@ -64,8 +76,24 @@ class LangChainReader(Reader):
             self.counts = _counts(tokens, detail(raw_usage.get("total_tokens")))
             self._add_what_langchain_drops(raw_usage, fields(metadata.get("usage")))
 
+    def _read_fees(self, body: Fields, metadata: Fields) -> None:
+        """LangChain keeps each provider's own words for them, in the content or the metadata."""
+        if isinstance(content := body.get("content"), list):
+            blocks = entries(content)
+            describe_tools(self, blocks, fields(metadata.get("tool_usage")))
+            uses = [b.get("name") for b in blocks if b.get("type") == "server_tool_use"]
+            self.charge("web_search", uses.count("web_search"))  # a stream has no other trace of it
+        if usage := metadata.get("usage"):
+            describe(self, fields(usage))
+        if usage := metadata.get("token_usage"):
+            describe_chat(self, fields(usage))
+        if grounding := metadata.get("grounding_metadata"):
+            gemini = GeminiReader()
+            gemini.identify(self.model, None)
+            gemini.read_grounding(fields(grounding))
+            self.charges = {**self.charges, **gemini.charges}
+
     def _add_what_langchain_drops(self, chat_usage: Fields, anthropic_usage: Fields) -> None:
-        describe(self, anthropic_usage)
         if anthropic_usage.get("iterations"):
             self.counts = anthropic_counts(anthropic_usage) or self.counts
         elif self.counts and chat_usage:

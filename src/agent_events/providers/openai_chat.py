@@ -1,10 +1,11 @@
 """OpenAI Chat Completions, and the vendors that imitate it."""
 
-from agent_events.providers.anthropic import HOUR_CACHE
+from agent_events.providers.anthropic import HOUR_CACHE, describe
 from agent_events.providers.base import (
     ChoiceReader,
     Counts,
     Fields,
+    Reader,
     count,
     detail,
     entries,
@@ -12,12 +13,14 @@ from agent_events.providers.base import (
     make_counts,
     media,
 )
-from agent_events.providers.openai_responses import twelve_hour_writes
+from agent_events.providers.openai_responses import describe_extras, twelve_hour_writes
 
 _WHOLE = ("chat.completion", "chat.completion.done")
 
 
 class ChatReader(ChoiceReader):
+    _is_chunk = False
+
     @staticmethod
     def recognises(body: Fields) -> bool:
         return (
@@ -27,9 +30,15 @@ class ChatReader(ChoiceReader):
             or body.get("type") == "chunk"
         )
 
+    def is_other_response(self, later: Reader) -> bool:
+        """Some vendors give each chunk an id of its own, also the last one that has the usage."""
+        is_last_chunk = isinstance(later, ChatReader) and later._is_chunk and not later._unfinished
+        return super().is_other_response(later) and not is_last_chunk
+
     def read(self, body: Fields) -> None:
         if body.get("type") == "chunk":  # the SDK's stream helper wraps each chunk
             body = fields(body.get("chunk"))
+        self._is_chunk = body.get("object") == "chat.completion.chunk"
         self.identify(body.get("model"), body.get("id"))
         self.tier = body.get("service_tier") or self.tier
         choices = entries(body.get("choices"))
@@ -43,8 +52,7 @@ class ChatReader(ChoiceReader):
 
         if usage and (counts := chat_counts(fields(usage), fields(body.get("timings")))):
             self.counts = counts
-            if tokens := detail(fields(usage).get("connector_tokens")):  # Mistral
-                self.left_out = f"{tokens} connector tokens, which are in neither count"
+            describe_chat(self, fields(usage))
             # Some vendors send running totals, which are final only once every choice has ended.
             self.is_final = not (choices and self._unfinished) or _is_whole(body, choices)
         elif choices and self._unfinished:
@@ -52,6 +60,21 @@ class ChatReader(ChoiceReader):
         elif choices:
             self.is_final = True
         self.is_unfinished = bool(self._unfinished) and not _is_whole(body, choices)
+
+
+def describe_chat(reader: Reader, usage: Fields) -> None:
+    """Take what a usage object says beside its counts."""
+    describe(reader, usage)  # LiteLLM and gateways pass on what Anthropic says
+    describe_extras(reader, usage)
+    if "-search-" in str(reader.model):  # these models search for each answer, and do not say so
+        reader.charge("web_search", 1)
+    reader.charge(
+        "web_search", fields(usage.get("prompt_tokens_details")).get("web_search_requests")
+    )  # LiteLLM
+    reader.charge("web_search", usage.get("num_search_queries"))  # Perplexity
+    reader.charge("citation_token", usage.get("citation_tokens"))
+    reader.charge("connector_token", usage.get("connector_tokens"))  # Mistral
+    reader.charge("audio_second", usage.get("prompt_audio_seconds"))
 
 
 def _is_whole(body: Fields, choices: list[Fields]) -> bool:

@@ -4,15 +4,19 @@ from agent_events.marks import OPERATION
 from agent_events.providers.base import (
     Counts,
     Fields,
+    OtherModel,
     Reader,
     count,
     detail,
+    entries,
     fields,
     make_counts,
     media,
 )
 
 TWELVE_HOUR_CACHE = "ephemeral_12h_input_tokens"
+IMAGE_TOOL = "image_generation_tool"
+"""Stands for the model of that tool, which an answer does not name."""
 # A whole response has no `type`.
 _ENDS = (None, "response.completed", "response.incomplete", "response.done")
 
@@ -28,6 +32,10 @@ class ResponsesReader(Reader):
             "realtime.response",
         )
 
+    @staticmethod
+    def opens_response(body: Fields) -> bool:
+        return body.get("type") in (None, "response.created")
+
     def read(self, body: Fields) -> None:
         response = fields(body.get("response") or body)
         self.is_unfinished = body.get("type") not in _ENDS
@@ -38,13 +46,40 @@ class ResponsesReader(Reader):
             return
         self.tier = response.get("service_tier")
         self.counts, self.is_final = responses_counts(fields(response.get("usage"))), True
-        images = fields(fields(response.get("tool_usage")).get("image_gen"))
-        if tokens := (detail(images.get("input_tokens")) or 0) + (
-            detail(images.get("output_tokens")) or 0
-        ):
-            self.left_out = (
-                f"{tokens} tokens of the image generation tool, which runs another model"
+        describe_extras(self, fields(response.get("usage")))
+        if not fields(response.get("usage")).get("server_side_tool_usage_details"):
+            describe_tools(
+                self, entries(response.get("output")), fields(response.get("tool_usage"))
             )
+
+
+def describe_tools(reader: Reader, items: list[Fields], tool_usage: Fields) -> None:
+    """Take the fees and tokens of OpenAI's own tools, from the items of a response's output."""
+    kinds = [item.get("type") for item in items]
+    searches = fields(tool_usage.get("web_search")).get("num_requests")
+    if searches is None and "web_search_call" in kinds:  # opening a page is free
+        calls = (item for item in items if item.get("type") == "web_search_call")
+        searches = sum(fields(call.get("action")).get("type") in ("search", None) for call in calls)
+    reader.charge("web_search", searches)
+    reader.charge("file_search", kinds.count("file_search_call"))
+    reader.charge("code_execution", kinds.count("code_interpreter_call"))
+    if (images := tool_usage.get("image_gen")) and (counts := responses_counts(fields(images))):
+        reader.other_models = [OtherModel(IMAGE_TOOL, counts)]
+    else:
+        reader.charge("image_generation", kinds.count("image_generation_call"))
+
+
+def describe_extras(reader: Reader, usage: Fields) -> None:
+    """Take what OpenRouter and xAI add to the usage of either of OpenAI's formats."""
+    if not usage.get("is_byok"):  # with the caller's own key, the cost is only OpenRouter's share
+        reader.state_cost(usage.get("cost"))
+    if tools := usage.get("server_tool_use_details"):
+        reader.charge("web_search", fields(tools).get("web_search_requests"))
+    if tools := usage.get("server_side_tool_usage_details"):
+        for name in ("web_search", "x_search", "file_search", "document_search"):
+            reader.charge(name, fields(tools).get(f"{name}_calls"))
+        reader.charge("code_execution", fields(tools).get("code_interpreter_calls"))
+    reader.charge("search_source", usage.get("num_sources_used"))
 
 
 class DecisionsReader(Reader):

@@ -1,15 +1,17 @@
 """Recognises the wire format of whatever a call returns, and keeps what it has said so far."""
 
 import re
+from collections.abc import Mapping
 
 from agent_events import marks
 from agent_events.providers.anthropic import AnthropicReader
-from agent_events.providers.base import Counts, Fields, Reader, fields
+from agent_events.providers.base import Counts, Fields, OtherModel, Reader, fields
 from agent_events.providers.bedrock import BedrockReader
 from agent_events.providers.cohere import CohereReader
 from agent_events.providers.gemini import GeminiReader, VertexEmbeddingsReader
 from agent_events.providers.gemini_interactions import InteractionsReader
 from agent_events.providers.langchain import LangChainReader
+from agent_events.providers.mistral_ocr import OcrReader
 from agent_events.providers.ollama import OllamaReader
 from agent_events.providers.openai_chat import ChatReader
 from agent_events.providers.openai_embeddings import EmbeddingsReader
@@ -32,6 +34,7 @@ READERS: tuple[type[Reader], ...] = (
     BedrockReader,
     OllamaReader,
     CohereReader,
+    OcrReader,
 )
 _USUAL_TIERS = (
     None,
@@ -42,6 +45,7 @@ _USUAL_TIERS = (
     "traffic_type_unspecified",
     "unspecified",
 )
+_USUAL_REGIONS = (None, "global", "not_available")
 
 
 class Reading:
@@ -63,8 +67,9 @@ class Reading:
     _is_batch = _is_cache_hit = False
     _with_input: Counts | None = None
     """The latest counts of this response whose input was not zero."""
-    _replaced: Counts | None = None
-    """The final counts of an earlier response, if the call was shown a second one."""
+    knows_litellm = False
+    """Whether whoever shows it LiteLLM's chunks has left out what LiteLLM estimates."""
+    _is_from_litellm = _is_chunk = False
 
     def read_with(self, reader: Reader) -> None:
         """For an adapter whose framework has a format of its own."""
@@ -78,6 +83,8 @@ class Reading:
                 body is not response and _private_notes(response)
             ):
                 self._is_cache_hit |= fields(hidden).get("cache_hit") is True
+                self._is_from_litellm = True
+                self._is_chunk = body.get("object") == "chat.completion.chunk"
             reader = self._reader
             if reader is None or not reader.recognises(body):
                 reader = self._switch_reader(body)
@@ -87,18 +94,27 @@ class Reading:
                     self.request_id = content.request_id or self.request_id
                     self.observe(content.body, is_whole=is_whole or content.is_batch)
                 return
-            earlier, earlier_id = reader.is_final and reader.counts, reader.response_id
             try:
                 (reader.read_whole if is_whole else reader.read)(body)
             except Exception:
                 reader.counts = None  # an earlier running total must not pass for the last
                 raise
-            if earlier and earlier_id and reader.response_id != earlier_id:
-                self._replaced, self._with_input = earlier, None
             if reader.counts and reader.counts["input_tokens"]:
                 self._with_input = reader.counts
         except Exception as error:
             self._fault = f"its usage is unreadable ({type(error).__name__}: {error})"
+
+    def is_followed_by(self, response: object) -> bool:
+        """Whether `response` is, or begins, another response than the one that has been read."""
+        try:
+            reader = self._reader
+            if reader is None or not (reader.is_final or reader.opens_response(fields(response))):
+                return False
+            later = Reading()
+            later.observe(response)
+            return later._reader is not None and reader.is_other_response(later._reader)
+        except Exception:
+            return False
 
     def observe_error(self, error: BaseException) -> None:
         """Take what an SDK's exception knows: the request id, or a completion that was cut off."""
@@ -120,6 +136,10 @@ class Reading:
         self._marks += (mark,)
 
     @property
+    def knows_format(self) -> bool:
+        return self._reader is not None
+
+    @property
     def response_id(self) -> object:
         return self._reader and self._reader.response_id
 
@@ -132,21 +152,46 @@ class Reading:
         """The final counts, if they have arrived."""
         reader = self._reader
         counts = reader.counts if reader and reader.is_final and not self._is_cache_hit else None
-        if counts and not counts["input_tokens"]:  # a real call has input, so zero is no count
+        # A real call has input, so zero is no count, unless the call is paid by the page.
+        if counts and not counts["input_tokens"] and not isinstance(reader, OcrReader):
             counts = self._with_input and {
                 **self._with_input,
                 "output_tokens": counts["output_tokens"],
                 "output_token_details": counts["output_token_details"],
                 "provider_total_tokens": None,
             }
-        if counts and reader:
-            tier = reader.tier or self.tier
-            if tier not in _USUAL_TIERS or reader.speed or self._is_batch:
-                counts = _with_tiers(counts, [tier, reader.speed, self._is_batch and "batch"])
-        if counts and self._marks:
-            details = counts["input_token_details"] | dict.fromkeys(self._marks, 1)
-            return {**counts, "input_token_details": details}
-        return counts
+        if not (counts and reader):
+            return None
+        return self._completed(counts, reader.speed, self._charges(reader))
+
+    @property
+    def other_models(self) -> list[OtherModel]:
+        """The further models that a finished answer has used."""
+        reader = self._reader
+        if not (reader and reader.other_models and reader.is_final) or self._is_cache_hit:
+            return []
+        return [
+            OtherModel(name, self._completed(own, None, {})) for name, own in reader.other_models
+        ]
+
+    def _charges(self, reader: Reader) -> Mapping[str, int]:
+        if self.knows_litellm or not self._is_from_litellm:
+            return reader.charges
+        # LiteLLM adds a cost of its own, and counts to a stream that has none, and marks neither.
+        charges = {key: n for key, n in reader.charges.items() if key != marks.STATED_COST}
+        return charges | {marks.FEE + "unverified_stream": 1} if self._is_chunk else charges
+
+    def _completed(self, counts: Counts, speed: object, charges: Mapping[str, int]) -> Counts:
+        """With the details that say how these tokens are priced."""
+        reader = self._reader or Reader()
+        tier, region = reader.tier or self.tier, reader.region
+        if tier not in _USUAL_TIERS or speed or self._is_batch or region not in _USUAL_REGIONS:
+            geo = region not in _USUAL_REGIONS and f"geo_{region}"
+            counts = _with_tiers(counts, [tier, speed, self._is_batch and "batch", geo])
+        if not (self._marks or charges):
+            return counts
+        details = {**counts["input_token_details"], **charges, **dict.fromkeys(self._marks, 1)}
+        return {**counts, "input_token_details": details}
 
     def details_if_unknown(self) -> dict[str, dict[str, int]]:
         """The detail maps of an event without counts: why it has none, and any seen so far."""
@@ -171,21 +216,16 @@ class Reading:
     def doubts(self) -> dict[str, str]:
         """What the event's owner should know, by its kind. Each text continues "Usage of <event>"."""
         found, reader = {}, self._reader
-        if self._replaced:
-            left_out = f"left out: {self._replaced}"
-            found["several"] = f" counts only the last of several responses; {left_out}"
         if self.warns_without_counts and not self.is_cut_short and self.counts is None:
             found[self._why_no_counts.partition("(")[0]] = f" is unknown: {self._why_no_counts}"
         if reader is None or (counts := reader.counts) is None:
             return found
-        if reader.left_out:
-            found["left out"] = f": the event cannot hold {reader.left_out}"
         for whole, details in (
             (counts["input_tokens"], counts["input_token_details"]),
             (counts["output_tokens"], counts["output_token_details"]),
         ):
             for key, part in details.items():
-                if part > whole:
+                if part > whole and key != marks.BILLED:
                     found[key] = f": its {key} detail, {part}, is more than the count, {whole}"
         return found
 

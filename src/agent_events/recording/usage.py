@@ -87,10 +87,12 @@ class ModelRecorder:
         event = self._builder.from_reading(reading, context, fields)
         details = CallDetails(event, reading.operation, self._builder.model_in(context), None)
         deliver_with_details(details, self._delivery)
+        for other in self._builder.of_other_models(reading, event, context | fields):
+            self._delivery.deliver(other)
         return event
 
     def call(self, **fields: Unpack[CallKeywords]) -> "Call":
-        """Time one request in a `with` block, which emits one event however it ends."""
+        """Time one request in a `with` block, which emits an event however it ends."""
         return Call(self._builder, self._delivery, self._fields, fields)
 
 
@@ -98,9 +100,10 @@ class Call(Block):
     """One request to a model. Get one from `ModelRecorder.call`."""
 
     event: UsageEvent | None = None
-    """The emitted event, once the block has ended."""
+    """The event of the block's last response, once the block has ended."""
 
     _pending: PendingUsage | None = None
+    _responses = 1
     _needs_context = False
 
     def __init__(
@@ -115,8 +118,12 @@ class Call(Block):
 
     def observe(self, response: _Response) -> _Response:
         """Take the response, or each chunk of a stream. Returns it unchanged."""
-        if self._pending:
-            self._pending.reading.observe(response)
+        if pending := self._pending:
+            if pending.reading.is_followed_by(response) and self in unfinished:
+                finished, self._responses = pending, self._responses + 1
+                pending = self._pending = self._first.for_next_response(self._responses)
+                self._emit(finished, None)
+            pending.reading.observe(response)
         else:
             self._builder.warn_once(
                 "observe() was called outside its `with` block or after flush(), and counts for nothing"
@@ -131,7 +138,7 @@ class Call(Block):
     def _open(self, generator: FrameType | None) -> None:
         pending = PendingUsage(self._builder, self._fields)
         pending.check_fields()
-        self._pending = pending
+        self._first = self._pending = pending
         own = {k: v for k, v in pending.own.items() if k in UsageFields.__annotations__}
         inheritance = Inheritance(own, self._of_model, {})
         models = (pending.model_asked_for, pending.field("model_alias"))
@@ -147,12 +154,15 @@ class Call(Block):
     def _end(self, error: BaseException | None) -> None:
         if (pending := self._pending) and unfinished.pop(self, None):
             self._outer.stop_waiting()
-            request = self._request_of(pending.reading)
-            self.event = pending.finish(error, warns=request is None)
-            if request is None:
-                pending.deliver(self.event, self._delivery)
-            elif request.event:
-                self.event = request.event
+            self._emit(pending, error)
+
+    def _emit(self, pending: PendingUsage, error: BaseException | None) -> None:
+        request = self._request_of(pending.reading)
+        self.event = pending.finish(error, warns=request is None)
+        if request is None:
+            pending.deliver(self.event, self._delivery)
+        elif request.event:
+            self.event = request.event
 
     def _request_of(self, reading: Reading) -> Request | None:
         """The instrumented request within the block that is billed in its place, if there is one."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextvars import ContextVar
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
@@ -82,6 +83,28 @@ class UsageBuilder:
             self.warn_once(f"Usage of {event.event_id!r}{doubt}. {_ONLY_ONCE}", kind)
         return event
 
+    def of_other_models(
+        self, reading: Reading, main: UsageEvent, fields: Mapping[str, object]
+    ) -> list[UsageEvent]:
+        """An event for each further model in an answer. Its ids come from those of the main one."""
+        events: list[UsageEvent] = []
+        for number, (name, counts) in enumerate(reading.other_models, 1):
+            if not is_acceptable(CallKeywords, "upstream_model_id", name):
+                name = "unknown"
+            model = with_bedrock_prefix(str(name), main.upstream_model_id)
+            ids = {
+                field: with_suffix(field, getattr(main, field), f"+{number}")
+                for field in ("event_id", "model_call_id", "provider_request_id")
+                if getattr(main, field)
+            }
+            # With the main model's alias, it would take the user's rate for that model.
+            own = {**fields, **ids, "model_alias": name, "upstream_model_id": model}
+            try:
+                events.append(self.build(self.confirmed, {**own, **counts}))
+            except ValidationError:
+                events.append(self.build(self.unknown, own))
+        return events
+
     def _from_reading(
         self, reading: Reading, context: _Fields, own: Mapping[str, object]
     ) -> UsageEvent:
@@ -150,6 +173,23 @@ class PendingUsage:
         operation = reading.operation if self._operation == "chat" else self._operation
         details = CallDetails(event, operation, self.model_asked_for, reading.error_type)
         deliver_with_details(details, delivery)
+        for other in self.builder.of_other_models(reading, event, self._context | self.own):
+            delivery.deliver(other)
+
+    def for_next_response(self, number: int) -> "PendingUsage":
+        """The same call, for its response of this number. Ids that were given get a suffix."""
+        following = copy(self)
+        following.reading, following.own = Reading(), self.own | {"started_at": clock.now()}
+        following.own.pop("provider_request_id", None)
+        for field in self.own.keys() & {"event_id", "model_call_id"}:
+            following.own[field] = with_suffix(field, as_text(self.own[field]), f"#{number}")
+        return following
+
+
+def with_suffix(field: str, identifier: str, suffix: str) -> str:
+    """A new id if the schema has no room for the suffix."""
+    longer = identifier + suffix
+    return longer if is_acceptable(CallKeywords, field, longer) else clock.new_id()
 
 
 class CallDetails(NamedTuple):
