@@ -19,7 +19,7 @@ DATA_VERSION = f"genai-prices {_version}"
 
 
 def cost(event: AnyUsageEvent, rates: Rates | None = None) -> Decimal | None:
-    """The price of a call's tokens in USD, at its own time and tier. None is unpriced, never free.
+    """The whole cost of a call in USD, at its own time and tier. None is unpriced, never free.
 
     `rates` are your own, by `upstream_model_id` or else by `model_alias`, and come first.
     """

@@ -77,12 +77,16 @@ class Notes:
     """Calls whose vendor is not known, and which took the list price of the model's maker."""
     unused_rates: list[str] = field(default_factory=list)
     """The names of your own rates that matched no call."""
+    missing_rates: dict[str, set[str]] = field(default_factory=dict)
+    """For each of your own rates that left a call unpriced, the keys to add to it."""
 
     def add_price(self, unpriced_model: str | None, basis: Basis | None, calls: int = 1) -> None:
         if unpriced_model is not None:
             self.unpriced_models[unpriced_model] += calls
         if basis is None:
             return
+        if basis.missing_key:
+            self.missing_rates.setdefault(basis.name, set()).add(basis.missing_key)
         if basis.sort == "no vendor":
             self.models_without_vendor.add(basis.name)
         elif basis.sort == "list price":

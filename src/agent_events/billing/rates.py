@@ -1,8 +1,8 @@
-"""A user's own rates, in USD for a million tokens."""
+"""A user's own rates. Those of tokens are in USD for a million."""
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Context, Decimal
 from pathlib import Path
 from typing import Literal, NamedTuple, Required, TypeAlias, TypedDict
@@ -13,15 +13,29 @@ EXACT = Context(prec=80)
 _HIGHEST_RATE = 10**9
 
 
-class ModelRates(TypedDict, total=False):
-    """Without a rate of their own, cached tokens cost what input does."""
-
+class TokenRates(TypedDict, total=False):
     input_mtok: Required[Decimal | float]
     output_mtok: Decimal | float
     cache_read_mtok: Decimal | float
     cache_write_mtok: Decimal | float
     cache_write_1h_mtok: Decimal | float
     cache_write_12h_mtok: Decimal | float
+
+
+class ModelRates(TokenRates, total=False):
+    """The rates of one model, at the standard tier."""
+
+    tiers: Mapping[str, TokenRates]
+    """By the name of a tier, such as `batch`. Two at once are joined, as in `batch+geo_us`."""
+    fees: Mapping[str, Decimal | float]
+    """USD for each unit of a fee, such as `web_search`."""
+
+
+class OwnRates(NamedTuple):
+    """A model's rates, checked. The standard tier has an empty name."""
+
+    by_tier: dict[str, dict[str, Decimal]]
+    fees: dict[str, Decimal]
 
 
 Rates: TypeAlias = Mapping[str, ModelRates]
@@ -34,6 +48,8 @@ class Basis(NamedTuple):
     sort: Literal["own rate", "list price", "no vendor"]
     name: str
     """That of the rate, or of the model."""
+    missing_key: str | None = None
+    """What the user's rate lacks, if that leaves the call unpriced."""
 
 
 def in_full(number: Decimal | float) -> str:
@@ -41,27 +57,45 @@ def in_full(number: Decimal | float) -> str:
     return f"{EXACT.normalize(Decimal(str(number))):f}"
 
 
-def checked_rates(model: str, rates: object) -> dict[str, Decimal]:
+def checked_rates(model: str, rates: object) -> OwnRates:
     """Raises ValueError with the place of a mistake."""
-    if not isinstance(rates, Mapping):
-        raise ValueError(
-            f'{model!r} must be an object, such as {{"input_mtok": 2, "output_mtok": 10}}'
-        )
-    checked = {}
-    for key, rate in rates.items():
-        if key not in ModelRates.__annotations__:
-            raise ValueError(
-                f"{model!r}: {key!r} is not one of {', '.join(ModelRates.__annotations__)}"
-            )
-        is_number = isinstance(rate, (int, float, Decimal)) and not isinstance(rate, bool)
-        checked[key] = Decimal(str(rate) if is_number else "NaN")
-        if not (checked[key].is_finite() and 0 <= checked[key] <= _HIGHEST_RATE):
-            raise ValueError(f"{model!r}: {key} must be a number from 0 to {_HIGHEST_RATE:,}")
+    standard = _object(repr(model), rates, '{"input_mtok": 2, "output_mtok": 10}')
+    tiers = _object(f"{model!r}: tiers", standard.pop("tiers", {}), '{"batch": {"input_mtok": 1}}')
+    fees = _object(f"{model!r}: fees", standard.pop("fees", {}), '{"web_search": 0.01}')
+    by_tier = {"": _token_rates(repr(model), standard, ModelRates)}
+    for tier, own in tiers.items():
+        place = f"{model!r}: tiers.{tier}"
+        own = _object(place, own, '{"input_mtok": 1, "output_mtok": 5}')
+        by_tier[tier_name(tier.split("+"))] = _token_rates(place, own, TokenRates)
+    return OwnRates(by_tier, {fee: _rate(f"{model!r}: fees.{fee}", n) for fee, n in fees.items()})
+
+
+def tier_name(tiers: Iterable[str]) -> str:
+    return "+".join(sorted(tiers))
+
+
+def _object(place: str, value: object, example: str) -> dict[str, object]:
+    if not isinstance(value, Mapping):
+        raise ValueError(f"{place} must be an object, such as {example}")
+    return {str(key): member for key, member in value.items()}
+
+
+def _token_rates(place: str, rates: dict[str, object], shape: type) -> dict[str, Decimal]:
+    for key in rates:
+        if key not in shape.__annotations__:
+            raise ValueError(f"{place}: {key!r} is not one of {', '.join(shape.__annotations__)}")
+    checked = {key: _rate(f"{place}: {key}", rate) for key, rate in rates.items()}
     if "input_mtok" not in checked:
-        raise ValueError(f"{model!r}: input_mtok is required")
-    if "cache_write_1h_mtok" in checked:  # genai-prices wants a rate for the whole of a priced part
-        checked.setdefault("cache_write_mtok", checked["input_mtok"])
+        raise ValueError(f"{place}: input_mtok is required")
     return checked
+
+
+def _rate(place: str, rate: object) -> Decimal:
+    is_number = isinstance(rate, (int, float, Decimal)) and not isinstance(rate, bool)
+    number = Decimal(str(rate) if is_number else "NaN")
+    if not (number.is_finite() and 0 <= number <= _HIGHEST_RATE):
+        raise ValueError(f"{place} must be a number from 0 to {_HIGHEST_RATE:,}")
+    return number
 
 
 def read_rates(path: str | os.PathLike[str]) -> Rates:

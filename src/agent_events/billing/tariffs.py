@@ -9,6 +9,7 @@ from genai_prices import Usage
 from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
 from agent_events.billing.rates import EXACT
+from agent_events.marks import BILLED
 from agent_events.models.events import AnyUsageEvent
 from agent_events.providers.openai_responses import TWELVE_HOUR_CACHE
 
@@ -36,13 +37,29 @@ _WHOLES = {
     "input_tokens": (),
     "output_tokens": (),
 }
+_NO_TOKENS = {"input_tokens": 0, "output_tokens": 0}
 _USUAL_UNITS = {unit for unit in _WHOLES if not any(word in unit for word in (*_MEDIA, "1h"))}
+
+
+_FEE_UNITS = {
+    "web_search": ("web_searches_kcount", "web_searches"),
+    "file_search": ("storage_searches_kcount", "storage_searches"),
+    "page": ("input_document_kpages", "input_document_pages"),
+    "annotated_page": (
+        *("input_annotated_document_kpages", "input_annotated_document_pages"),
+        "input_document_pages",
+    ),
+}
+"""For each fee that a list may have: the key of its rate, and the units that it counts toward."""
 
 
 def usage_of(event: AnyUsageEvent) -> dict[str, int] | None:
     """The counts of an event, by the names that genai-prices gives to its units."""
     if event.input_tokens is None or event.output_tokens is None:
         return None
+    if BILLED in event.input_token_details:  # the other details are parts of the larger counts
+        billed_output = event.output_token_details.get(BILLED, event.output_tokens)
+        return {"input_tokens": event.input_token_details[BILLED], "output_tokens": billed_output}
     usage = {"input_tokens": event.input_tokens, "output_tokens": event.output_tokens}
     for key, count in event.input_token_details.items():
         # Only a zero of cached media says something: that none of those tokens were cached.
@@ -60,6 +77,13 @@ class Tariff:
     def __init__(self, rates: ModelPrice) -> None:
         self._rates = rates
         self._per_call = self._ask({})
+        listed = vars(rates)
+        self._is_by_token = not listed or any(key.endswith("_mtok") for key in listed)
+        self.fees = {
+            fee: EXACT.subtract(self._ask(dict.fromkeys(units, 1)), self._per_call)
+            for fee, (key, *units) in _FEE_UNITS.items()
+            if key in listed
+        }
         nothing = dict.fromkeys(_WHOLES, 0)
         self._per_token = {
             unit: EXACT.subtract(
@@ -69,7 +93,9 @@ class Tariff:
         }
 
     def price(self, usage: dict[str, int]) -> Decimal | None:
-        if usage.pop(_TWELVE_HOUR_WRITES, 0):
+        if usage.pop(_TWELVE_HOUR_WRITES, 0) or not (self._is_by_token or usage == _NO_TOKENS):
+            return None
+        if not self._is_by_token and not self.fees:
             return None
         if (parts := _disjoint_parts(usage)) is None:
             try:  # These counts may overlap. genai-prices raises if that would change the price.
@@ -81,6 +107,22 @@ class Tariff:
             total = EXACT.fma(self._per_token[unit], count, total)
         return total
 
+    def keys_priced_apart(self, usage: Mapping[str, int]) -> list[str]:
+        """The keys of the rates for those cached tokens of a call that do not cost what others do."""
+        counts = dict(usage)
+        counts["cache_write_tokens"] = counts.get("cache_write_tokens", 0) - sum(
+            counts.get(unit, 0) for unit in ("cache_write_1h_tokens", _TWELVE_HOUR_WRITES)
+        )
+        rates = self._per_token
+        keys = [
+            unit.replace("_tokens", "_mtok")
+            for unit in ("cache_read_tokens", "cache_write_tokens", "cache_write_1h_tokens")
+            if counts.get(unit, 0) > 0 and rates[unit] != rates["input_tokens"]
+        ]
+        if rates["cache_write_1h_tokens"] == rates["cache_write_tokens"]:
+            return [key.replace("_1h", "") for key in keys]
+        return keys
+
     def _ask(self, usage: Mapping[str, int]) -> Decimal:
         with localcontext(EXACT):
             return self._rates.calc_price(Usage(**usage))["total_price"]
@@ -91,13 +133,22 @@ class OwnTariff(Tariff):
 
     def __init__(self, given: tuple[tuple[str, Decimal], ...]) -> None:
         rates = dict(given)
-        self._has_output_rate = "output_mtok" in rates
+        self._keys = set(rates)
+        if (
+            "cache_write_1h_mtok" in rates
+        ):  # genai-prices wants a rate for the whole of a priced part
+            rates.setdefault("cache_write_mtok", rates["input_mtok"])
         self._twelve_hour_rate = rates.pop("cache_write_12h_mtok", None)
         super().__init__(ModelPrice(**rates))
 
+    def missing_key(self, usage: Mapping[str, int], listed: Tariff | None) -> str | None:
+        """A rate that this call needs and the user has not given. `listed` is the model's list price."""
+        needed = ["output_mtok"] if usage["output_tokens"] else []
+        needed += ["cache_write_12h_mtok"] if usage.get(_TWELVE_HOUR_WRITES) else []
+        needed += listed.keys_priced_apart(usage) if listed else []
+        return next((key for key in needed if key not in self._keys), None)
+
     def price(self, usage: dict[str, int]) -> Decimal | None:
-        if usage["output_tokens"] and not self._has_output_rate:
-            return None
         if self._twelve_hour_rate is None or not (count := usage.pop(_TWELVE_HOUR_WRITES, 0)):
             return super().price(usage)
         for whole in _WHOLES["cache_write_1h_tokens"]:
@@ -159,7 +210,7 @@ class Listing:
         active = (v for v in self._variants if not v.constraint or v.constraint.active(moment))
         # genai-prices would give the standard price for a tier that it does not know.
         knows_tier = self._context.keys() <= {key for variant in active for key in variant.when}
-        if not knows_tier or (rates and not any(key.endswith("_mtok") for key in rates)):
+        if not knows_tier:
             return [], [None]
         tiered = (rate for rate in rates.values() if isinstance(rate, TieredPrices))
         thresholds = sorted({tier.start for rate in tiered for tier in rate.tiers})

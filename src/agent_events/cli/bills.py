@@ -82,6 +82,8 @@ def report_prices(notes: Notes, arguments: argparse.Namespace) -> None:
             f"the vendor of {_some_of(sorted(notes.models_without_vendor))} is unknown; name it in"
             " provider_adapter when you record, or give a rate with --prices"
         )
+    for name, keys in notes.missing_rates.items():
+        warn(f"{own_file}: to price every call, add {', '.join(sorted(keys))} to {name!r}")
     for name in notes.unused_rates:
         warn(f"{own_file}: the rate for {name!r} matched no call")
 
