@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 import litellm
+import litellm.google_genai
 import openai
 import pytest
 
@@ -69,6 +70,10 @@ CALLS = {
     "made-up counts": ({"stream": True}, UNKNOWN),
     "Anthropic": ({"model": "anthropic/large"}, RIGHT),
     "an Anthropic stream": ({"model": "anthropic/large", "stream": True}, RIGHT),
+    "a Groq stream": ({"model": "groq/large", **WITH_USAGE}, RIGHT),
+    "a Gemini stream": ({"model": "gemini/large", "stream": True}, RIGHT),
+    "a stream bridged to Responses": ({"model": "openai/responses/large", "stream": True}, RIGHT),
+    "a mock": ({"mock_response": "Tehanu"}, UNKNOWN),
 }
 
 
@@ -82,6 +87,21 @@ def test_a_call_is_one_event_in_the_callers_context(server, question, events, na
         complete(is_async, **question | options)
     gc.collect()
     assert [(counts(e), e.workspace_id) for e in settled(events, 1)] == [(expected, "north")]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_cancelled_call_is_unknown_without_a_flush(server, question, events, is_async):
+    async def cancel():
+        asked = question | {"model": "openai/hangs", "stream": False}
+        task = asyncio.create_task(litellm.acompletion(**asked))
+        await asyncio.to_thread(server.is_hanging.wait, 20)
+        task.cancel()
+        await asyncio.wait([task])
+
+    asyncio.run(cancel())
+    gc.collect()
+    complete(is_async, **question)
+    assert [*map(outcome_of, settled(events, 2))] == ["cut_short", "confirmed"]
 
 
 @pytest.mark.parametrize("is_async", [False, True])
@@ -133,3 +153,61 @@ def test_a_request_amid_an_async_stream_does_not_take_its_place(server, question
     asyncio.run(run())
     gc.collect()
     assert [counts(event) for event in settled(events, 2)] == [RIGHT] * 2
+
+
+def test_a_responses_stream_without_usage_is_unknown(server, question, events):
+    *start, last = wire.response_stream({})
+    server.script.append(
+        as_stream([*start, last | {"response": wire.response({}) | {"usage": None}}])
+    )
+    del question["messages"]
+    list(litellm.responses(**question | {"model": "openai/gpt-4o"}, input="a", stream=True))
+    assert [*map(counts, settled(events, 1))] == [UNKNOWN]
+
+
+def test_streams_in_the_formats_of_anthropic_and_google(question, events):
+    where = {"api_base": question["api_base"], "api_key": "unused"}
+    contents = [{"role": "user", "parts": [{"text": "Which book?"}]}]
+
+    async def run():
+        streams = [
+            await litellm.anthropic.messages.acreate(
+                model="anthropic/large", messages=MESSAGES, max_tokens=9, stream=True, **where
+            ),
+            await litellm.google_genai.agenerate_content_stream(
+                "gemini/gemini-2.5-flash", contents, **where
+            ),
+        ]
+        for stream in streams:
+            [chunk async for chunk in stream]
+        await asyncio.to_thread(settled, events, 2)
+
+    asyncio.run(run())
+    assert [*map(counts, events)] == [RIGHT] * 2
+
+
+def test_a_count_that_the_vendor_left_out_is_not_made_up(server, question, events):
+    message = {"role": "assistant", "content": "Tehanu"}
+    server.script.append(as_json({"message": message, "done": True, "eval_count": 60}))
+    litellm.completion(**question | {"model": "ollama_chat/small"})
+    assert [*map(counts, settled(events, 1))] == [UNKNOWN]
+
+
+def test_fetching_and_cancelling_are_not_calls(server, question, events):
+    stored = {"api_base": server.url, "api_key": "unused", "custom_llm_provider": "openai"}
+    server.script.append(as_json(wire.response({})))
+    litellm.cancel_responses("resp_7", **stored)
+    litellm.get_responses("resp_7", **stored)
+    litellm.completion(**question)
+    time.sleep(0.3)
+    assert len(settled(events, 1)) == 1
+
+
+@pytest.mark.parametrize("options", [{}, WITH_USAGE])
+def test_the_model_has_no_prefix_and_hidden_messages_hide_no_counts(
+    question, events, monkeypatch, options
+):
+    monkeypatch.setattr(litellm, "turn_off_message_logging", True)
+    complete(False, **question | {"model": "litellm_proxy/large"} | options)
+    [event] = settled(events, 1)
+    assert (counts(event), "/" in event.upstream_model_id) == (RIGHT, False)

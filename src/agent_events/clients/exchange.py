@@ -9,15 +9,15 @@ from urllib.parse import urlsplit
 from agent_events import request_ids
 from agent_events.clients.bodies import Body
 from agent_events.clients.endpoints import Endpoint
-from agent_events.models import UsageEvent
 from agent_events.providers.langchain import SERVED_MODEL_HEADER
-from agent_events.recording.adapters import OpenCall, UsageAdapter, logger
+from agent_events.recording.adapters import OpenCall, UsageAdapter
 
 _REQUEST_IDS = ("x-request-id", "request-id", "apim-request-id", "x-amzn-requestid")
 _ID_IN_PATH = re.compile(r"(?<=/)(?!v\d+\w*(/|$))[^/:]*(\d|[a-z]_\w*[A-Z])[^/:]*")
 
 
 class Exchange(OpenCall):
+    is_inside_client = True
     is_reading = False
     _has_ended = _is_read_whole = False
     _mentions_usage = False
@@ -28,15 +28,16 @@ class Exchange(OpenCall):
         self, adapter: UsageAdapter, vendor: str, endpoint: Endpoint, url: str, model: object
     ) -> None:
         self._is_listed, self._url, self._has_model = bool(endpoint.protocol), url, bool(model)
-        self._body = Body(self._observe)
+        self._body = Body(_ignore if endpoint.is_job else self._observe)
         super().__init__(
             adapter,
             vendor=vendor,
             model=model,
             url=url,
             operation=endpoint.operation,
-            is_request=self._is_listed,
+            is_request=self._is_listed and not endpoint.is_job,
         )
+        self.reading.warns_without_counts = endpoint.expects_counts
 
     def open(self, status: int, headers: Mapping[str, str]) -> None:
         """Take the head of the answer. The names of `headers` are in lower case."""
@@ -107,13 +108,8 @@ class Exchange(OpenCall):
                 " call, so it is not recorded. If it is one, pass its counts to model.confirmed()."
             )
 
-    def _deliver(self, event: UsageEvent) -> None:
-        try:
-            super()._deliver(event)
-        except Exception:
-            # This runs inside the vendor's retry loop, where an exception buys another request.
-            message = "on_error raised inside an instrumented client, for this event: %s"
-            logger.exception(message, event.model_dump_json())
+
+def _ignore(document: object, /, *, is_whole: bool = False) -> None: ...
 
 
 def _mentions_usage(document: dict[str, Any]) -> bool:

@@ -93,6 +93,8 @@ class OpenCall:
     span: LlmSpan | None = None
     event: UsageEvent | None = None
     as_outer: OuterCall | None = None
+    is_inside_client = False
+    """Whether it ends inside a vendor's retry loop, where an exception buys another request."""
 
     def __init__(
         self,
@@ -115,10 +117,10 @@ class OpenCall:
         if is_request and (outer := outer_call_of(self, adapter, adapter.delivery.sink)):
             theirs, of_model, inferred_by_outer = outer.inheritance
             found, own = {**inferred_by_outer, **found}, {**theirs, **own}
-        self._texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}
+        texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}
 
         self.usage = usage = PendingUsage(
-            adapter.builder(tuple(self._texts.items())), own, operation, of_model
+            adapter.builder(tuple(texts.items())), own, operation, of_model
         )
         self.reading = usage.reading
         if isinstance(model, str):
@@ -132,12 +134,6 @@ class OpenCall:
     @property
     def is_open(self) -> bool:
         return self in unfinished
-
-    def name_model(self, model: str) -> None:
-        """For a framework that says only at the end which model was called."""
-        texts = self._texts | {"model_alias": model, "upstream_model_id": model}
-        self.usage.builder = self.adapter.builder(tuple(texts.items()))
-        self.usage.model_asked_for = model
 
     def draw(self, agent: AgentRecorder | None, parent: Parent = None) -> None:
         """Record the call as a step of `agent` too, if there is one."""
@@ -196,7 +192,13 @@ class OpenCall:
         self._deliver(event)
 
     def _deliver(self, event: UsageEvent) -> None:
-        self.usage.deliver(event, self.adapter.delivery)
+        try:
+            self.usage.deliver(event, self.adapter.delivery)
+        except Exception:
+            if not self.is_inside_client:
+                raise
+            message = "on_error raised inside an instrumented client, for this event: %s"
+            logger.exception(message, event.model_dump_json())
 
 
 @lru_cache(maxsize=256)
