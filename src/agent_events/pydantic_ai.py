@@ -1,27 +1,42 @@
 """Records the runs of pydantic-ai's agents. Needs the extra `pydantic-ai`."""
 
-from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import AsyncGenerator, Awaitable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
+from contextvars import ContextVar
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 try:
-    from pydantic_ai import AgentRunResult, ModelResponse, RunContext, ToolCallPart
+    from pydantic_ai import (
+        AgentRunResult,
+        ModelMessage,
+        ModelResponse,
+        ModelSettings,
+        RunContext,
+        ToolCallPart,
+    )
     from pydantic_ai.capabilities import AbstractCapability
-    from pydantic_ai.models import Model, StreamedResponse
+    from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
     from pydantic_ai.models.fallback import FallbackModel
     from pydantic_ai.models.wrapper import WrapperModel
 except ImportError as error:
     message = "agent_events.pydantic_ai needs the extra `pydantic-ai`: agent-events[pydantic-ai]"
     raise ImportError(message) from error
 
-from agent_events.providers.anthropic import HOUR_CACHE
-from agent_events.providers.base import Fields, Reader, count, detail, fields, make_counts
+from agent_events.providers.pydantic_ai import PydanticAiReader
 from agent_events.recording.adapters import AgentRecorder, OpenCall, UsageAdapter, UsageRecorder
+from agent_events.recording.wrapping import Function, require, wrap
 
 __all__ = ["UsageCapability"]
 
-_MEDIA = ("audio", "image", "video")
+
+class _Run(NamedTuple):
+    id: object
+    capabilities: "tuple[UsageCapability, ...]"
+
+
+_run: ContextVar[_Run | None] = ContextVar("agent_events.pydantic_ai_run", default=None)
+"""The innermost run that is recorded."""
 
 
 class UsageCapability(AbstractCapability[Any]):
@@ -30,6 +45,7 @@ class UsageCapability(AbstractCapability[Any]):
     def __init__(self, recorder: UsageRecorder, *, agent: AgentRecorder | None = None) -> None:
         self._adapter, self._steps = UsageAdapter(recorder, steps=agent), agent
         self._adapter.check_fields()
+        require(Model, "compact_messages")
 
     def get_wrapper_model(self, model: Model) -> Model:
         """Each model of a fallback is a call of its own, to a vendor of its own."""
@@ -40,7 +56,7 @@ class UsageCapability(AbstractCapability[Any]):
             model = copy(model)
             model.wrapped = self.get_wrapper_model(model.wrapped)
         else:
-            return _RecordedModel(model, self._adapter, self._steps)
+            return _RecordedModel(model, self)
         return model
 
     async def wrap_run(self, ctx: RunContext[Any], *, handler: Any) -> AgentRunResult[Any]:
@@ -48,7 +64,10 @@ class UsageCapability(AbstractCapability[Any]):
         span = (
             self._steps.task(name or "agent", task_type="agent") if self._steps else nullcontext()
         )
-        with span:
+        _wrap_compaction(Model.__subclasses__())
+        around = _run.get()
+        others = around.capabilities if around and around.id == ctx.run_id else ()
+        with span, _running(_Run(ctx.run_id, (*others, self))):
             result: AgentRunResult[Any] = await handler()
             return result
 
@@ -61,29 +80,52 @@ class UsageCapability(AbstractCapability[Any]):
             tool.set_result(result := await handler(args))
             return result
 
+    def _start(
+        self, model: Model, settings: ModelSettings | None, parameters: ModelRequestParameters
+    ) -> OpenCall:
+        call = OpenCall(
+            self._adapter, vendor=model.system, model=model.model_name, url=model.base_url
+        )
+        advisors = (tool for tool in parameters.native_tools if tool.kind == "advisor")
+        call.reading.read_with(PydanticAiReader(getattr(next(advisors, None), "model", None)))
+        if model.system == "bedrock":  # pydantic-ai drops the tier from its answers
+            asked: dict[str, Any] = {**(model.settings or {}), **(settings or {})}
+            own_tier = (asked.get("bedrock_service_tier") or {}).get("type")
+            call.reading.tier = own_tier or asked.get("service_tier")
+        call.draw(self._steps)
+        call.await_request()
+        return call
+
 
 class _RecordedModel(WrapperModel):
-    def __init__(self, wrapped: Model, adapter: UsageAdapter, steps: AgentRecorder | None) -> None:
+    def __init__(self, wrapped: Model, capability: UsageCapability) -> None:
         super().__init__(wrapped)
-        self._adapter, self._steps = adapter, steps
+        self._capability = capability
 
-    async def request(self, *arguments: Any, **keywords: Any) -> ModelResponse:
-        call = self._start()
-        try:
-            response = await super().request(*arguments, **keywords)
-        except BaseException as error:
-            call.end(error)
-            raise
-        _end(call, response, None)
-        return response
+    async def request(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ModelResponse:
+        call = self._capability._start(self.wrapped, model_settings, model_request_parameters)
+        answer = super().request(messages, model_settings, model_request_parameters)
+        return await _recorded([call], answer)
 
     @asynccontextmanager
     async def request_stream(
-        self, *arguments: Any, **keywords: Any
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+        run_context: RunContext[Any] | None = None,
     ) -> AsyncGenerator[StreamedResponse]:
-        call, stream, failure = self._start(), None, None
+        call = self._capability._start(self.wrapped, model_settings, model_request_parameters)
+        stream, failure = None, None
         try:
-            async with super().request_stream(*arguments, **keywords) as stream:
+            async with super().request_stream(
+                messages, model_settings, model_request_parameters, run_context
+            ) as stream:
                 call.stop_awaiting_request()
                 yield stream
         except BaseException as error:
@@ -92,49 +134,55 @@ class _RecordedModel(WrapperModel):
         finally:
             _end(call, stream.get() if stream else None, failure)
 
-    def _start(self) -> OpenCall:
-        model = self.wrapped
-        call = OpenCall(
-            self._adapter, vendor=model.system, model=model.model_name, url=model.base_url
-        )
-        call.draw(self._steps)
-        call.await_request()
-        return call
+
+def _wrap_compaction(model_classes: list[type[Model]]) -> None:
+    """A compaction is sent before a capability may wrap the model, so its class is wrapped."""
+    for model_class in model_classes:
+        if not issubclass(model_class, WrapperModel):
+            if "compact_messages" in vars(model_class):
+                wrap(model_class, "compact_messages", _recording_compaction)
+            _wrap_compaction(model_class.__subclasses__())
+
+
+def _recording_compaction(compact: Function) -> Function:
+    async def wrapper(model: Model, request_context: Any, **keywords: object) -> ModelResponse:
+        run, request = _run.get(), request_context
+        calls = [
+            each._start(model, request.model_settings, request.model_request_parameters)
+            for each in (run.capabilities if run else ())
+        ]
+        with _running(None):  # a subclass's method may call its parent's
+            return await _recorded(calls, compact(model, request, **keywords))
+
+    return wrapper
+
+
+@contextmanager
+def _running(run: _Run | None) -> Iterator[None]:
+    earlier = _run.get()
+    _run.set(run)
+    try:
+        yield
+    finally:
+        _run.set(earlier)
+
+
+async def _recorded(calls: list[OpenCall], answer: Awaitable[ModelResponse]) -> ModelResponse:
+    response, failure = None, None
+    try:
+        response = await answer
+        return response
+    except BaseException as error:
+        failure = error
+        raise
+    finally:
+        for call in calls:
+            _end(call, response, failure)
 
 
 def _end(call: OpenCall, response: ModelResponse | None, error: BaseException | None) -> None:
     if response:
-        call.reading.read_with(_ResponseReader())
         call.reading.observe(response)
     # A background response is polled until it has counts, and a poll is no model call.
     is_poll = response and response.state == "suspended" and not response.usage.input_tokens
     call.end(error, is_billed=not is_poll)
-
-
-class _ResponseReader(Reader):
-    @staticmethod
-    def recognises(body: Fields) -> bool:
-        return bool(body.get("kind") == "response")
-
-    def read(self, body: Fields) -> None:
-        usage, about = fields(body.get("usage")), fields(body.get("provider_details"))
-        self.identify(body.get("model_name"), body.get("provider_response_id"))
-        self.tier, self.speed = about.get("service_tier"), about.get("speed")
-        self.is_unfinished = body.get("state") in ("incomplete", "interrupted")
-        self.is_final = not self.is_unfinished
-
-        def part(name: str) -> int | None:
-            return detail(usage.get(f"{name}_tokens")) or None
-
-        self.counts = make_counts(
-            count(usage.get("input_tokens")),
-            count(usage.get("output_tokens")),
-            cache_read=part("cache_read"),
-            cache_creation=part("cache_write"),
-            input_audio=part("input_audio"),
-            reasoning=part("output_reasoning"),
-            other_inputs={HOUR_CACHE: part("cache_write_1h")}
-            | {kind: part(f"input_{kind}") for kind in _MEDIA},
-            other_outputs={kind: part(f"output_{kind}") for kind in _MEDIA},
-            cached_media={kind: part(f"cache_{kind}_read") for kind in _MEDIA},
-        )

@@ -11,7 +11,10 @@ from agent_events.clients.exchange import Exchange
 from agent_events.recording.adapters import UsageAdapter
 
 _SERVICE = "bedrock-runtime"
-_OPERATIONS = ("Converse", "ConverseStream", "InvokeModel", "InvokeModelWithResponseStream")
+_OPERATIONS = (
+    *("Converse", "ConverseStream", "InvokeModel", "InvokeModelWithResponseStream"),
+    *("StartAsyncInvoke", "ApplyGuardrail", "InvokeGuardrailChecks"),
+)
 _EXCHANGE = "agent_events.exchange"
 """Its key in the dict that botocore shares among the events of one call."""
 

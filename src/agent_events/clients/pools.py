@@ -15,6 +15,7 @@ from agent_events.clients.bodies import decoded
 from agent_events.clients.endpoints import endpoint_of
 from agent_events.clients.exchange import Exchange
 from agent_events.recording.adapters import UsageAdapter
+from agent_events.recording.stack import ContextStack, Layer
 
 _BINDING = "agent_events.binding"
 _METHODS_THAT_SEND = ("request", "stream", "post")
@@ -64,7 +65,7 @@ class Watcher:
     """Without one, a client that shares the pool but is not instrumented is not recorded."""
 
     def start(self, request: Any) -> Exchange | None:
-        binding = request.extensions.pop(_BINDING, None) or self.own_binding
+        binding = request.extensions.pop(_BINDING, None) or self.own_binding or self._lent()
         if binding is None or request.method != "POST":
             return None
         path = request.url.path
@@ -77,8 +78,17 @@ class Watcher:
         url = f"//{request.url.netloc.decode()}{path}"
         return Exchange(binding.adapter, vendor, endpoint, url, model)
 
+    def _lent(self) -> Binding | None:
+        return next((b for watcher, b in reversed(_loans.values()) if watcher is self), None)
+
 
 _watchers: WeakKeyDictionary[object, Watcher] = WeakKeyDictionary()
+_loans: ContextStack[tuple[Watcher, Binding]] = ContextStack("agent_events.loans")
+
+
+def lend(pool: Any, binding: Binding) -> Layer[Any] | None:
+    """Bind the requests that this context sends through `pool`, until the layer is withdrawn."""
+    return None if type(pool) is BoundPool else _loans.push((_watcher_of(pool), binding))
 
 
 def bound(pool: Any, binding: Binding) -> BoundPool:

@@ -4,61 +4,83 @@ The vendors' public hooks take effect only when a client is made, so these are p
 """
 
 from collections.abc import Callable
-from functools import cache, wraps
 from typing import Any
 
-from agent_events.clients import bedrock, pools
+from agent_events.clients import bedrock, pools, sockets
 from agent_events.clients.pools import Binding, BoundPool
-from agent_events.recording.adapters import UsageAdapter
+from agent_events.recording.adapters import Layer, UsageAdapter
+from agent_events.recording.wrapping import Function, wrap
 
 _SUPPORTED = (
     "a client of OpenAI, Anthropic, google-genai, boto3's bedrock-runtime, Groq, Mistral, Cohere,"
-    " Ollama or httpx"
+    " Ollama or httpx, or a LangChain embedding model that holds one"
 )
 _Classes = set[tuple[str, str]]
+_Binder = Callable[[Any, UsageAdapter, _Classes], None]
 
 
 def bind(client: Any, adapter: UsageAdapter) -> None:
     """Raises TypeError unless the client's calls will be recorded."""
-    classes = {(c.__module__.partition(".")[0], c.__name__) for c in client.__class__.__mro__}
     name = f"{type(client).__module__}.{type(client).__qualname__}"
-    binder = next((binder for key, binder in _BINDERS.items() if key in classes), None)
-    if binder is None:
+    if (binder := _binder_of(client)) is None:
         raise TypeError(f"instrument takes {_SUPPORTED}, not {name}")
     try:
-        binder(client, adapter, classes)
+        binder(client, adapter, _classes_of(client))
     except AttributeError as error:
         raise TypeError(f"this version of {name} lacks what instrument needs: {error}") from None
 
 
+def lend(client: Any, adapter: UsageAdapter) -> Layer[Any] | None:
+    """Record an OpenAI client's calls in this context only, until the layer is withdrawn."""
+    return pools.lend(client._client, Binding(adapter, _vendor_of(_classes_of(client))))
+
+
+def _classes_of(client: object) -> _Classes:
+    return {(c.__module__.partition(".")[0], c.__name__) for c in client.__class__.__mro__}
+
+
+def _binder_of(client: object) -> _Binder | None:
+    classes = _classes_of(client)
+    return next((binder for key, binder in _BINDERS.items() if key in classes), None)
+
+
+def _vendor_of(classes: _Classes) -> str:
+    if ("openai", "BaseAzureClient") in classes:
+        return "azure"
+    if any(package == "anthropic" and "Bedrock" in name for package, name in classes):
+        return "bedrock"
+    return next(package for package, name in classes if name == "BaseClient")
+
+
 def _bind_copyable(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
     """OpenAI, Anthropic and Groq. Earlier copies hold the old stand-in, so it must not change."""
-    vendor = next(package for package, name in classes if name == "BaseClient")
-    if ("openai", "BaseAzureClient") in classes:
-        vendor = "azure"
-    elif any(package == "anthropic" and "Bedrock" in name for package, name in classes):
-        vendor = "bedrock"
-    client._client = pools.bound(client._client, Binding(adapter, vendor))
-    client_class: type = type(client)
-    _follow_copies(client_class)
+    client._client = pools.bound(client._client, Binding(adapter, _vendor_of(classes)))
+    for name in ("copy", "with_options"):
+        wrap(type(client), name, _binding_copies)
+    if ("openai", "BaseClient") in classes:
+        sockets.watch_openai(client)
 
 
-@cache
-def _follow_copies(client_class: type) -> None:
+def _binding_copies(copy: Function) -> Function:
     """A copy inherits its original's pool, and so its binding, unless it is given another pool."""
 
-    def wrapped(copy: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(copy)
-        def bound_copy(original: Any, /, *arguments: object, **keywords: object) -> Any:
-            made = copy(original, *arguments, **keywords)
-            if type(original._client) is BoundPool and made._client is not original._client:
-                made._client = pools.bound(made._client, original._client.binding)
-            return made
+    def wrapper(original: Any, /, *arguments: object, **keywords: object) -> Any:
+        made = copy(original, *arguments, **keywords)
+        if type(original._client) is BoundPool and made._client is not original._client:
+            made._client = pools.bound(made._client, original._client.binding)
+        return made
 
-        return bound_copy
+    return wrapper
 
-    for name in ("copy", "with_options"):
-        setattr(client_class, name, wrapped(getattr(client_class, name)))
+
+def _bind_embeddings(embeddings: Any, adapter: UsageAdapter, classes: _Classes) -> None:
+    """A LangChain embedding model holds a client, or a part of one that leads back to it."""
+    names = ("client", "async_client", "_client", "_async_client")
+    held = [each for name in names if (each := getattr(embeddings, name, None)) is not None]
+    if not held:
+        raise TypeError(f"{type(embeddings).__name__} holds no client that instrument can watch")
+    for each in held:
+        bind(each if _binder_of(each) else getattr(each, "_client", each), adapter)
 
 
 def _bind_google(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
@@ -73,6 +95,7 @@ def _bind_google(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
     binding = Binding(adapter, "vertex_ai" if api.vertexai else "gemini")
     _rebind(api, ["_httpx_client", "_async_httpx_client"], binding)
     api._use_aiohttp = lambda: False  # or it would use aiohttp wherever that is installed
+    sockets.watch_google(client)
 
 
 def _bind_mistral(client: Any, adapter: UsageAdapter, classes: _Classes) -> None:
@@ -112,7 +135,7 @@ def _rebind(holder: object, attributes: list[str], binding: Binding) -> None:
             setattr(holder, attribute, pools.bound(pool, binding))
 
 
-_BINDERS: dict[tuple[str, str], Callable[[Any, UsageAdapter, _Classes], None]] = {
+_BINDERS: dict[tuple[str, str], _Binder] = {
     **{(package, "BaseClient"): _bind_copyable for package in ("openai", "anthropic", "groq")},
     ("google", "Client"): _bind_google,
     ("google", "AsyncClient"): _bind_google,
@@ -121,6 +144,7 @@ _BINDERS: dict[tuple[str, str], Callable[[Any, UsageAdapter, _Classes], None]] =
     ("cohere", "Client"): _bind_cohere,
     ("cohere", "AsyncClient"): _bind_cohere,
     ("ollama", "BaseClient"): _bind_ollama,
+    ("langchain_core", "Embeddings"): _bind_embeddings,
     **{
         (name, cls): _bind_bare for name in ("httpx", "httpx2") for cls in ("Client", "AsyncClient")
     },
