@@ -201,7 +201,7 @@ def test_a_job_is_unknown_whatever_its_answer_says(server, recorder, events, war
 )
 def test_which_other_paths_are_paid(path, operation):
     endpoint = endpoint_of(path, "openai")
-    assert (endpoint.protocol and endpoint.operation) == operation
+    assert (endpoint and endpoint.protocol and endpoint.operation) == operation
 
 
 def test_a_bedrock_job(server, recorder, events):
