@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
-CORE_TESTS := tests/test_*.py tests/models tests/recording tests/codegen/test_types.py
+CORE_TESTS := tests/test_*.py tests/models tests/runtime/codec tests/runtime/recording tests/codegen/test_types.py
 
 # Without a Python 3.14 on the path, micromamba fetches one.
 NEWEST_PYTHON ?= $(shell python3.14 -c 'print("python3.14")' 2>/dev/null || echo .venv/3.14/bin/python)
@@ -28,7 +28,7 @@ newest: $(filter .venv/%,$(NEWEST_PYTHON)) ## Run them on Python 3.14 and pydant
 	.venv/newest/bin/python $(PIP) --editable '.[dev]'
 	.venv/newest/bin/python $(PIP) --no-warn-conflicts --upgrade --pre pydantic
 	@.venv/newest/bin/python -c 'import pydantic, sys; print("pydantic", pydantic.VERSION, "on", sys.version)'
-	.venv/newest/bin/python -m pytest -q $(CORE_TESTS) tests/jsonl
+	.venv/newest/bin/python -m pytest -q $(CORE_TESTS) tests/runtime/jsonl
 
 lint: .venv/dev-installed ## Run ruff and mypy, and check that the models match the schemas
 	$(BIN)/ruff check .

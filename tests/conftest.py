@@ -3,9 +3,11 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from agent_events.recording import postponed
-from agent_events.recording.flushing import unfinished
+from agent_events.runtime.recording import postponed
+from agent_events.runtime.recording.flushing import unfinished
 from tests.samples import make_model
+
+pytest_plugins = ["tests.server"]
 
 settings.register_profile(
     "seeded",

@@ -7,8 +7,8 @@ from pathlib import Path
 import jsonschema_rs
 
 from agent_events import UsageRecorder
-from agent_events.recording.capture import capture
-from agent_events.recording.masking import Masking
+from agent_events.runtime.recording.capture import capture
+from agent_events.runtime.recording.masking import Masking
 
 PROJECT = Path(__file__).resolve().parent.parent
 SCHEMA_FILES = {"usage": "usage-event-v1.schema.json", "agent": "agent-event.schema.json"}

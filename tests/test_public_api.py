@@ -139,7 +139,7 @@ def test_no_optional_package_is_imported():
         "jsonschema_rs",
         "genai_prices",
     }
-    assert "agent_events.recording" in modules
+    assert "agent_events.runtime.recording" in modules
     assert not optional.intersection(modules)
 
 

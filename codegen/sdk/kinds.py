@@ -64,7 +64,7 @@ from pydantic import BaseModel
 
 from agent_events.exact import TaggedUnion
 from {MODELS} import {", ".join(source.module for source in sources)}
-from agent_events.version import Version
+from agent_events.runtime.version import Version
 
 Kind: TypeAlias = Literal{kinds}
 

@@ -41,7 +41,7 @@ class Mentions(NamedTuple):
 def mentions_in(package: Path) -> list[Mentions]:
     found = []
     for file in sorted(package.rglob("*.py")):
-        if (name := file.relative_to(package)).parts[0] not in _NOT_ABOUT_EVENTS:
+        if not {*(name := file.relative_to(package)).parts} & {*_NOT_ABOUT_EVENTS}:
             code = file.read_text("utf-8")
             nodes = [*ast.walk(ast.parse(code))]
             read = {node.attr for node in nodes if isinstance(node, ast.Attribute)}

@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from agent_events import models as models
-from agent_events.codec import (
-    dumps as dumps,
-    loads as loads,
-    parse as parse,
-    to_dict as to_dict,
-    upgrade as upgrade,
-)
-from agent_events.errors import InvalidEventError as InvalidEventError
 from agent_events.exact import JsonValue as JsonValue
-from agent_events.jsonl import JsonlSink as JsonlSink, read_events as read_events
 from agent_events.models import *  # noqa: F403 (a schema change adds names)
 from agent_events.models.events import (
     AnyAgentEvent as AnyAgentEvent,
     AnyUsageEvent as AnyUsageEvent,
     Event as Event,
 )
+from agent_events.runtime.codec import (
+    dumps as dumps,
+    loads as loads,
+    parse as parse,
+    to_dict as to_dict,
+    upgrade as upgrade,
+)
+from agent_events.runtime.errors import InvalidEventError as InvalidEventError
+from agent_events.runtime.jsonl import JsonlSink as JsonlSink, read_events as read_events
 
 if TYPE_CHECKING:
-    from agent_events.recording import (
+    from agent_events.runtime.recording import (
         AgentRecorder as AgentRecorder,
         Call as Call,
         LlmSpan as LlmSpan,
@@ -42,7 +42,7 @@ else:
         # The recorders load on first use, so that a program that only reads events starts sooner.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(import_module("agent_events.recording"), name)
+        globals()[name] = getattr(import_module("agent_events.runtime.recording"), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

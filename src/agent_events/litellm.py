@@ -21,10 +21,15 @@ except ImportError as error:
     raise ImportError(message) from error
 
 from agent_events.clients.bodies import decoded
-from agent_events.locks import ForkSafe
-from agent_events.providers import Reading
-from agent_events.recording.adapters import AbandonedError, OpenCall, UsageAdapter, UsageRecorder
-from agent_events.recording.wrapping import Function, wrap
+from agent_events.runtime.locks import ForkSafe
+from agent_events.runtime.providers import Reading
+from agent_events.runtime.recording.adapters import (
+    AbandonedError,
+    OpenCall,
+    UsageAdapter,
+    UsageRecorder,
+)
+from agent_events.runtime.recording.wrapping import Function, wrap
 
 __all__ = ["UsageLogger"]
 

@@ -19,7 +19,7 @@ except ImportError as error:
     raise ImportError(message) from error
 
 from agent_events.clients.vendors import lend
-from agent_events.recording.adapters import (
+from agent_events.runtime.recording.adapters import (
     AgentRecorder,
     Layer,
     OpenCall,
@@ -29,7 +29,7 @@ from agent_events.recording.adapters import (
     UsageRecorder,
     open_spans,
 )
-from agent_events.recording.wrapping import Function, wrap
+from agent_events.runtime.recording.wrapping import Function, wrap
 
 __all__ = ["UsageProcessor"]
 

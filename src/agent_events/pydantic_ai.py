@@ -23,9 +23,14 @@ except ImportError as error:
     message = "agent_events.pydantic_ai needs the extra `pydantic-ai`: agent-events[pydantic-ai]"
     raise ImportError(message) from error
 
-from agent_events.providers.pydantic_ai import PydanticAiReader
-from agent_events.recording.adapters import AgentRecorder, OpenCall, UsageAdapter, UsageRecorder
-from agent_events.recording.wrapping import Function, require, wrap
+from agent_events.runtime.providers.pydantic_ai import PydanticAiReader
+from agent_events.runtime.recording.adapters import (
+    AgentRecorder,
+    OpenCall,
+    UsageAdapter,
+    UsageRecorder,
+)
+from agent_events.runtime.recording.wrapping import Function, require, wrap
 
 __all__ = ["UsageCapability"]
 

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from agent_events.models import AgentEvent, ConfirmedUsageEvent, EventType, UnknownUsageEvent
 from agent_events.models.agent_keywords import EmitKeywords
 from agent_events.models.usage_keywords import SampleKeywords, UnknownKeywords
-from agent_events.recording import AgentRecorder, ModelRecorder, UsageRecorder, clock
+from agent_events.runtime.recording import AgentRecorder, ModelRecorder, UsageRecorder, clock
 
 __all__ = ["agent_event", "deterministic", "unknown_usage_event", "usage_event"]
 

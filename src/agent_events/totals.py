@@ -8,8 +8,8 @@ from agent_events.billing.chunks import LogPath, chunks_of
 from agent_events.billing.rates import Rates
 from agent_events.billing.selection import Selection
 from agent_events.billing.summary import Group, Summary, Totals, summary_of
-from agent_events.errors import InvalidEventError
 from agent_events.models.events import AnyUsageEvent, Event
+from agent_events.runtime.errors import InvalidEventError
 
 __all__ = ["Group", "Summary", "Totals", "summarize"]
 

@@ -6,7 +6,7 @@ import httpx2
 import openai
 
 from agent_events.clients import instrument
-from tests.integrations import wire
+from tests import wire
 from tests.samples import make_recorder
 
 _CHAT = {"model": "large", "messages": [{"role": "user", "content": "Which book?"}]}

@@ -15,7 +15,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from agent_events import AgentRecorder, ConfirmedUsageEvent, JsonlSink, dumps, loads
 from agent_events.cli import main
 from agent_events.langchain import UsageCallbackHandler
-from agent_events.recording import clock
+from agent_events.runtime.recording import clock
 from tests.benchmarks.peers import msgspec_usage_struct
 from tests.samples import AGENT, COUNTS, MODEL, USAGE, make_model, make_recorder
 

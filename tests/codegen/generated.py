@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from codegen.package import generate_package
 from codegen.refusal import Warnings
-from tests.test_exactness import comparable
+from tests.models.test_exactness import comparable
 
 DRAFT_4 = "http://json-schema.org/draft-04/schema#"
 DRAFT_6 = "http://json-schema.org/draft-06/schema#"

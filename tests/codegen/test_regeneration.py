@@ -7,9 +7,9 @@ import pytest
 
 from tests.codegen import edits
 from tests.codegen.project import Copy
-from tests.manual import PAGES, assert_shown, commands, schema_blocks
+from tests.docs.manual import PAGES, assert_shown, commands, schema_blocks
+from tests.models.test_exactness import comparable
 from tests.samples import AGENT, MODEL, RECORDER, SCHEMA_FILES, USAGE, schema
-from tests.test_exactness import comparable
 
 
 @pytest.fixture(scope="module")

@@ -17,10 +17,10 @@ from agent_events.billing.chunks import Chunk, Record
 from agent_events.billing.rates import Basis, Rates, checked_rates
 from agent_events.billing.repeats import Fingerprint, Repeats, Verdict, fingerprint_of
 from agent_events.billing.selection import Selection
-from agent_events.codec import loads
-from agent_events.codec.kinds import classes_of
-from agent_events.errors import InvalidEventError, invalid
 from agent_events.models.events import AnyUsageEvent
+from agent_events.runtime.codec import loads
+from agent_events.runtime.codec.kinds import classes_of
+from agent_events.runtime.errors import InvalidEventError, invalid
 
 PricedCall: TypeAlias = tuple[AnyUsageEvent, Decimal | None]
 _Rows = TypeVar("_Rows")

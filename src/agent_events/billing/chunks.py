@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple, TypeAlias
 
-from agent_events.codec.kinds import MARK_KEYS
-from agent_events.errors import InvalidEventError
-from agent_events.jsonl.folders import LogFile, logs_in
-from agent_events.jsonl.reader import opened_log
 from agent_events.models.events import Event
+from agent_events.runtime.codec.kinds import MARK_KEYS
+from agent_events.runtime.errors import InvalidEventError
+from agent_events.runtime.jsonl.folders import LogFile, logs_in
+from agent_events.runtime.jsonl.reader import opened_log
 
 LogPath: TypeAlias = str | os.PathLike[str]
 Record: TypeAlias = tuple[int, bytes | InvalidEventError | Event]

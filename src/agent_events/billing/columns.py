@@ -13,8 +13,8 @@ from pydantic_core import to_json
 from agent_events.billing.calls import PricedCall
 from agent_events.billing.selection import FIELD_TYPES, getter
 from agent_events.billing.summary import detail_totals
-from agent_events.marks import outcome_of
-from agent_events.request_ids import call_key
+from agent_events.runtime.marks import outcome_of
+from agent_events.runtime.request_ids import call_key
 
 COST_TYPE = pa.decimal128(38, 24)
 _DETAIL_TOTALS = ("cache_read_tokens", "cache_creation_tokens", "reasoning_tokens")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from genai_prices.types import Provider
 
-from agent_events import marks
 from agent_events.billing import catalogue, vendors
 from agent_events.billing.rates import EXACT, Basis, Rates, checked_rates, tier_name
 from agent_events.billing.tariffs import Listing, OwnTariff, usage_of
 from agent_events.models.events import AnyUsageEvent
-from agent_events.providers.bedrock import with_bedrock_prefix
+from agent_events.runtime import marks
+from agent_events.runtime.providers.bedrock import with_bedrock_prefix
 
 _HUGGING_FACE = "router.huggingface.co"
 

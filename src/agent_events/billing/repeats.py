@@ -18,13 +18,13 @@ from typing import TypeAlias
 import orjson
 from pydantic_core import to_jsonable_python
 
-from agent_events.codec import upgrade
-from agent_events.errors import InvalidEventError
 from agent_events.exact import Model
 from agent_events.exact.keys import mentions
-from agent_events.marks import UNATTRIBUTED
 from agent_events.models.events import USAGE_UNION, AnyUsageEvent
-from agent_events.request_ids import is_unique
+from agent_events.runtime.codec import upgrade
+from agent_events.runtime.errors import InvalidEventError
+from agent_events.runtime.marks import UNATTRIBUTED
+from agent_events.runtime.request_ids import is_unique
 
 Fingerprint: TypeAlias = tuple[bytes, bytes | None]
 """The entries of an event's own id and of its request's. They are the same in any process.

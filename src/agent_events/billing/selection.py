@@ -10,9 +10,9 @@ from typing import Literal, get_args, get_origin
 from pydantic_core import to_jsonable_python
 
 from agent_events.exact import Model
-from agent_events.marks import Outcome, outcome_of
 from agent_events.models import ConfirmedUsageEvent
 from agent_events.models.events import VERSIONS, AnyUsageEvent
+from agent_events.runtime.marks import Outcome, outcome_of
 
 _VARIANTS = [model for version in VERSIONS if version.kind == "usage" for model in version.classes]
 _RENAMED = {old: new for model in _VARIANTS for old, new in model.__layout__.renamed.items()}

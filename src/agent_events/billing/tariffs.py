@@ -9,9 +9,9 @@ from genai_prices import Usage
 from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
 from agent_events.billing.rates import EXACT
-from agent_events.marks import BILLED
 from agent_events.models.events import AnyUsageEvent
-from agent_events.providers.openai_responses import TWELVE_HOUR_CACHE
+from agent_events.runtime.marks import BILLED
+from agent_events.runtime.providers.openai_responses import TWELVE_HOUR_CACHE
 
 _TWELVE_HOUR_WRITES = "cache_write_12h_tokens"  # a unit that genai-prices does not have
 _MEDIA = ("audio", "image", "video")

@@ -11,9 +11,9 @@ from agent_events.billing.chunks import Chunk
 from agent_events.cli import bills, trace
 from agent_events.cli.logs import Logs
 from agent_events.cli.text import UNREADABLE, counted, warn
-from agent_events.codec import loads
-from agent_events.codec.kinds import MARK_KEYS
-from agent_events.errors import InvalidEventError
+from agent_events.runtime.codec import loads
+from agent_events.runtime.codec.kinds import MARK_KEYS
+from agent_events.runtime.errors import InvalidEventError
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -8,10 +8,10 @@ from agent_events.billing.calls import Notes
 from agent_events.billing.chunks import Chunk, chunks_of_log
 from agent_events.cli.progress import ProgressBar
 from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
-from agent_events.codec.kinds import MARK_KEYS
-from agent_events.errors import InvalidEventError
-from agent_events.jsonl.folders import LogFile, logs_in
 from agent_events.models.events import AnyUsageEvent
+from agent_events.runtime.codec.kinds import MARK_KEYS
+from agent_events.runtime.errors import InvalidEventError
+from agent_events.runtime.jsonl.folders import LogFile, logs_in
 
 
 class Logs:

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from agent_events.cli.text import printable, warn
-from agent_events.codec.own_models import load_as
+from agent_events.runtime.codec.own_models import load_as
 
 if TYPE_CHECKING:  # in a checkout, type checkers know the generator only by its folder
     from codegen import drafts, package as packages, refusal

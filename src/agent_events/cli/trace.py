@@ -18,8 +18,8 @@ from agent_events.cli.console import PlainConsole
 from agent_events.cli.steps import Step, describe, shortened
 from agent_events.cli.summary_formats import rounded
 from agent_events.cli.text import counted
-from agent_events.codec import dumps
 from agent_events.models.events import AnyAgentEvent
+from agent_events.runtime.codec import dumps
 
 _CLOSED_BY = {
     "TASK_STARTED": ("TASK_COMPLETED",),

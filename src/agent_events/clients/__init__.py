@@ -4,7 +4,7 @@ from typing import TypeVar, Unpack
 
 from agent_events.clients.vendors import bind
 from agent_events.models.usage_keywords import UsageFields
-from agent_events.recording.adapters import UsageAdapter, UsageRecorder
+from agent_events.runtime.recording.adapters import UsageAdapter, UsageRecorder
 
 __all__ = ["instrument"]
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from agent_events.clients.endpoints import endpoint_of
 from agent_events.clients.exchange import Exchange
-from agent_events.recording.adapters import UsageAdapter
+from agent_events.runtime.recording.adapters import UsageAdapter
 
 _SERVICE = "bedrock-runtime"
 _OPERATIONS = (

@@ -6,11 +6,11 @@ from contextlib import closing
 from typing import Any
 from urllib.parse import urlsplit
 
-from agent_events import request_ids
 from agent_events.clients.bodies import Body
 from agent_events.clients.endpoints import Endpoint
-from agent_events.providers.langchain import SERVED_MODEL_HEADER
-from agent_events.recording.adapters import OpenCall, UsageAdapter
+from agent_events.runtime import request_ids
+from agent_events.runtime.providers.langchain import SERVED_MODEL_HEADER
+from agent_events.runtime.recording.adapters import OpenCall, UsageAdapter
 
 _REQUEST_IDS = ("x-request-id", "request-id", "apim-request-id", "x-amzn-requestid")
 _ID_IN_PATH = re.compile(r"(?<=/)(?!v\d+\w*(/|$))[^/:]*(\d|[a-z]_\w*[A-Z])[^/:]*")

@@ -14,8 +14,8 @@ from agent_events.clients import responses
 from agent_events.clients.bodies import decoded
 from agent_events.clients.endpoints import endpoint_of
 from agent_events.clients.exchange import Exchange
-from agent_events.recording.adapters import UsageAdapter
-from agent_events.recording.stack import ContextStack, Layer
+from agent_events.runtime.recording.adapters import UsageAdapter
+from agent_events.runtime.recording.stack import ContextStack, Layer
 
 _BINDING = "agent_events.binding"
 _METHODS_THAT_SEND = ("request", "stream", "post")

@@ -5,8 +5,8 @@ from operator import attrgetter
 from typing import Any
 
 from agent_events.clients.pools import BoundPool
-from agent_events.recording.adapters import OpenCall
-from agent_events.recording.wrapping import Function, wrap
+from agent_events.runtime.recording.adapters import OpenCall
+from agent_events.runtime.recording.wrapping import Function, wrap
 
 _OPENAI_PARTS = (
     *("realtime", "realtime.translations", "beta.realtime"),

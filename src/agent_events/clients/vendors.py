@@ -8,8 +8,8 @@ from typing import Any
 
 from agent_events.clients import bedrock, pools, sockets
 from agent_events.clients.pools import Binding, BoundPool
-from agent_events.recording.adapters import Layer, UsageAdapter
-from agent_events.recording.wrapping import Function, wrap
+from agent_events.runtime.recording.adapters import Layer, UsageAdapter
+from agent_events.runtime.recording.wrapping import Function, wrap
 
 _SUPPORTED = (
     "a client of OpenAI, Anthropic, google-genai, boto3's bedrock-runtime, Groq, Mistral, Cohere,"

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from agent_events.models.usage_keywords import UsageFields
-from agent_events.recording.adapters import is_acceptable
+from agent_events.runtime.recording.adapters import is_acceptable
 
 FieldsFromMetadata = Callable[[Mapping[str, Any]], UsageFields | None]
 

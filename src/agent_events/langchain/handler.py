@@ -13,9 +13,9 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 
 from agent_events.langchain.fields import FieldReader, FieldsFromMetadata, base_url_of
 from agent_events.langchain.steps import Steps, ToolError
-from agent_events.locks import ForkSafe
-from agent_events.providers.langchain import is_cache_hit
-from agent_events.recording.adapters import (
+from agent_events.runtime.locks import ForkSafe
+from agent_events.runtime.providers.langchain import is_cache_hit
+from agent_events.runtime.recording.adapters import (
     AbandonedError,
     AgentRecorder,
     OpenCall,

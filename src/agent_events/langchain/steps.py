@@ -7,7 +7,7 @@ from uuid import UUID
 
 from langchain_core.runnables.config import var_child_runnable_config
 
-from agent_events.recording.adapters import (
+from agent_events.runtime.recording.adapters import (
     AbandonedError,
     AgentRecorder,
     Layer,

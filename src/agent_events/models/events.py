@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from agent_events.exact import TaggedUnion
 from agent_events.models import agent, usage
-from agent_events.version import Version
+from agent_events.runtime.version import Version
 
 Kind: TypeAlias = Literal["usage", "agent"]
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
-from agent_events import marks
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent
-from agent_events.recording.adapters import details_of
+from agent_events.runtime import marks
+from agent_events.runtime.recording.adapters import details_of
 
 Attributes = dict[str, str | int]
 

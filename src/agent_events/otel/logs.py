@@ -7,10 +7,10 @@ try:
 except ImportError:  # before 1.46, which warns at this older name
     from opentelemetry._logs import LoggerProvider, SeverityNumber, get_logger  # type: ignore[assignment]
 
-from agent_events.codec import dumps, to_dict
-from agent_events.codec.kinds import kind_of
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
 from agent_events.otel.attributes import nanoseconds, of_agent, of_usage
+from agent_events.runtime.codec import dumps, to_dict
+from agent_events.runtime.codec.kinds import kind_of
 
 _SEVERITIES = {
     "ERROR": SeverityNumber.ERROR,

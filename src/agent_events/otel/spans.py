@@ -6,12 +6,12 @@ from datetime import datetime
 
 from opentelemetry import context, metrics, trace
 
-from agent_events.locks import ForkSafe
 from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
 from agent_events.otel import attributes as names
 from agent_events.otel.attributes import Attributes, given, nanoseconds
-from agent_events.recording.adapters import innermost_span_id
-from agent_events.request_ids import call_key
+from agent_events.runtime.locks import ForkSafe
+from agent_events.runtime.recording.adapters import innermost_span_id
+from agent_events.runtime.request_ids import call_key
 
 _MOST_OPEN = 10_000
 _MOST_REMEMBERED = 100_000

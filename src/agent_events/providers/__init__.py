@@ -1,5 +1,0 @@
-"""Reads token counts out of provider responses. One module a wire format; no provider SDK."""
-
-from agent_events.providers.reading import Reading
-
-__all__ = ["Reading"]

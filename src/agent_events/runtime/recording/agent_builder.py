@@ -1,0 +1,82 @@
+"""Makes agent events from flat keywords, and delivers them."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from agent_events.exact import JsonObject
+from agent_events.models import AgentEvent, AgentEventData, EventType
+from agent_events.models.events import VERSIONS
+from agent_events.runtime.recording import clock
+from agent_events.runtime.recording.capture import capture, capture_error
+from agent_events.runtime.recording.delivery import Delivery
+from agent_events.runtime.recording.masking import Masking
+from agent_events.runtime.recording.payloads import masked_fields, masked_model
+from agent_events.runtime.recording.renames import with_first_names, with_present_names_throughout
+
+_PAYLOAD_BLOCKS = frozenset([*AgentEventData.model_fields, *AgentEventData.__layout__.renamed])
+_HAS_RENAMES = any(version.renames for version in VERSIONS if version.kind == "agent")
+_DATA_DEFAULTS = AgentEventData.__layout__.defaults
+
+
+class AgentBuilder:
+    def __init__(
+        self,
+        bound: dict[str, object],
+        delivery: Delivery,
+        captures_tool_data: bool,
+        masking: Masking,
+    ) -> None:
+        self.delivery, self._deliver = delivery, delivery.deliver
+        self._captures_tool_data, self._masking = captures_tool_data, masking
+        self._bound = self._with_masked_envelope(bound)
+        self._shared = AgentEvent.__layout__.with_defaults(self._bound)
+
+    def tool_data(self, value: object) -> JsonObject | None:
+        """What is recorded of a tool's arguments or result."""
+        return capture(value, self._masking) if self._captures_tool_data else None
+
+    def error_data(self, error: BaseException) -> JsonObject:
+        return capture_error(error, self._masking)
+
+    def masked(self, fields: Mapping[str, object]) -> dict[str, object]:
+        return masked_fields(fields, self._masking)
+
+    def _with_masked_envelope(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Ids stay as they are, since events are joined by them."""
+        others = {name: value for name, value in fields.items() if not name.endswith("_id")}
+        return fields | masked_fields(others, self._masking.of_labels)
+
+    def emit(self, event_type: EventType, /, **fields: Any) -> AgentEvent:
+        fields = with_first_names(AgentEvent, fields)
+        blocks: Any = {name: fields.pop(name) for name in _PAYLOAD_BLOCKS.intersection(fields)}
+        data = AgentEventData(**blocks)
+        if (tool := data.tool_info) and not self._captures_tool_data:
+            tool = tool.model_copy(update={"arguments": None, "result": None})
+            data = data.model_copy(update={"tool_info": tool})
+        data, fields = masked_model(data, self._masking), self._with_masked_envelope(fields)
+        if "event_id" not in fields:
+            fields["event_id"] = clock.new_id()
+        fields = {"timestamp": clock.now(), **self._bound, **fields}
+        event = AgentEvent(event_type=event_type, data=data, **fields)
+        self._deliver(event)
+        return event
+
+    def emit_step(
+        self,
+        event_type: EventType,
+        event_id: str,
+        parent: str | None,
+        now: datetime,
+        blocks: dict[str, object],
+    ) -> None:
+        """For a span, whose blocks are plain dicts, so that one validation does for them all."""
+        fields = self._shared.copy()
+        fields["event_id"], fields["event_type"], fields["timestamp"] = event_id, event_type, now
+        fields["data"] = _DATA_DEFAULTS | blocks if _DATA_DEFAULTS else blocks
+        if parent is not None:
+            fields["parent_event_id"] = parent
+        if _HAS_RENAMES:
+            fields = with_present_names_throughout(AgentEvent, fields)
+        validate = AgentEvent.__pydantic_validator__.validate_python
+        self._deliver(validate(fields, by_name=True, by_alias=False, extra="forbid"))
