@@ -34,10 +34,10 @@ lint: .venv/dev-installed ## Run ruff and mypy, and check that the models match 
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
-	$(BIN)/python -m codegen --check
+	$(BIN)/agent-events generate --check
 
-generate: .venv/dev-installed ## Regenerate the models from schemas/
-	@$(BIN)/python -m codegen
+generate: .venv/codegen-installed ## Regenerate the models from schemas/
+	@$(BIN)/agent-events generate
 
 bench: .venv/dev-installed ## Time the SDK beside its peers
 	@$(BIN)/python -m tests.benchmarks

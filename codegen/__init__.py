@@ -1,5 +1,5 @@
 """Turns any JSON Schema into models that are exact and typed, or refuses by name.
 
-The stages are load, check, lower, name and emit; `pipeline` runs them. A wheel holds this package
-as `agent_events.codegen`, so its own imports are relative.
+The stages are load, check, lower, name and emit; `pipeline` runs them. This folder is imported as
+`agent_events.codegen`: through a link in a checkout, and as a copy in a wheel.
 """

@@ -21,6 +21,15 @@ class Draft(IntEnum):
         return {2019: "2019-09", 2020: "2020-12"}.get(self, f"draft-0{self.value}")
 
     @property
+    def option(self) -> str:
+        """As `--draft` spells it."""
+        return self.label.removeprefix("draft-0")
+
+    @classmethod
+    def called(cls, option: str) -> "Draft":
+        return next(draft for draft in cls if draft.option == option)
+
+    @property
     def uri(self) -> str:
         if self <= Draft.V7:
             return f"http://json-schema.org/{self.label}/schema"

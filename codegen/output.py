@@ -22,13 +22,12 @@ class Changes:
         return bool(self.written or self.removed)
 
 
-def header(summary: str, origin: str, command: str) -> str:
-    """It marks a file as one that may be replaced."""
-    origin = " ".join(origin.splitlines())
-    return (
-        source.docstring(f"{summary}\n\nGenerated from {origin} by `{command}`. Do not edit.")
-        + "\n"
+def headed(summary: str, origin: str, code: str) -> str:
+    """The header marks a file as one that may be replaced."""
+    note = (
+        f"Generated from {' '.join(origin.splitlines())} by `agent-events generate`. Do not edit."
     )
+    return source.docstring(f"{summary}\n\n{note}") + f"\n\n{code}"
 
 
 def update(folder: Path, files: Mapping[str, str | None], *, only_check: bool) -> Changes:
@@ -83,5 +82,5 @@ def parsed_output(file: Path) -> ast.Module:
     """Empty if the file is missing or broken, as after a merge conflict, which generating mends."""
     try:
         return ast.parse(file.read_bytes())
-    except (FileNotFoundError, SyntaxError):
+    except (OSError, SyntaxError):
         return ast.parse("")

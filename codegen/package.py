@@ -1,6 +1,5 @@
 """Generates a package from one schema: the work of `agent-events generate`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,15 +13,13 @@ from .drafts import Draft
 from .emit import source as spelling
 from .emit.imports import import_line, in_order_of_export, with_only_used_imports
 from .emit.runtime import RESERVED
+from .job import Job
 from .load import Loaded, load, split_source
 from .name import is_usable_name
 from .pipeline import TOO_DEEP_TO, Compiled, compile_schema, within_the_stack
 from .refusal import RefusalError, Warnings
 from .trial import try_out
 from .words import is_name_like, pascal_case, type_name
-
-_COMMAND = "agent-events generate"
-_FILES = ("__init__.py", "models.py", "definitions.py")
 
 
 @dataclass(frozen=True)
@@ -34,27 +31,26 @@ class Package:
     root_type: object
     """The root as it was built in the trial, or None if there is none."""
 
+    is_sdk: bool = False
+
     def write(self, folder: Path, *, only_check: bool = False) -> output.Changes:
-        return output.update(folder, dict.fromkeys(_FILES) | self.files, only_check=only_check)
+        """Generated files that the package no longer has are removed."""
+        rival, what = ("models.py", "plain models") if self.is_sdk else ("events.py", "an SDK")
+        if output.is_generated(folder / rival):
+            raise RefusalError(str(folder), f"this folder holds {what}; choose another")
+        earlier = dict.fromkeys(path.name for path in sorted(folder.glob("*.py")))
+        return output.update(folder, earlier | self.files, only_check=only_check)
 
 
-def generate_package(
-    source: str | Path,
-    root: str | None,
-    warnings: Warnings,
-    *,
-    draft: Draft = Draft.V2020,
-    has_defaults: bool = False,
-    names: Mapping[str, str] | None = None,
-    needs_root: bool = False,
-) -> Package:
-    """Writes nothing. `names` has a name for the schema at each of some pointers."""
+def generate_package(job: Job, warnings: Warnings, *, needs_root: bool = False) -> Package:
+    """Writes nothing."""
+    [source], root, names, draft = job.schemas, job.root, job.names, job.draft or Draft.V2020
     if root is not None:
         _refuse_unusable("--root", root)
     file, pointer = split_source(source)
     with within_the_stack(source, TOO_DEEP_TO("load")):
         loaded = load(source, warnings, draft)
-    for where, name in (names or {}).items():
+    for where, name in names.items():
         root = _give_name(loaded, where, name) or root
     if all(node.is_anything for node in (loaded.root, *loaded.definitions.values())):
         hint = "nothing here constrains anything, so every document is valid. Is this a schema?"
@@ -65,7 +61,7 @@ def generate_package(
         raise RefusalError(loaded.root.location, hint)
     options = Options(
         root or _root_name(loaded) or ("WholeDocument" if needs_root else ""),
-        has_defaults=has_defaults,
+        has_defaults=job.has_defaults,
         keeps_earlier_names=file.suffix == ".json" and not (pointer or loaded.is_openapi),
     )
     with within_the_stack(source, TOO_DEEP_TO("find their types")):
@@ -126,15 +122,12 @@ def _files(compiled: Compiled, root: str, origin: str) -> dict[str, str]:
             f"{subject[0].upper()}{subject[1:]} and {'its' if root else 'their'} parts.",
             _exports(compiled),
         ),
-        "models.py": (f"The models of {subject}.", _formatted(compiled.code.models)),
+        "models.py": (f"The models of {subject}.", formatted(compiled.code.models)),
     }
     if definitions := compiled.code.rule_definitions:
         summary = f"The schemas that the rules of {subject} refer to."
         parts["definitions.py"] = (summary, definitions)
-    return {
-        name: f"{output.header(summary, origin, _COMMAND)}\n{code}"
-        for name, (summary, code) in parts.items()
-    }
+    return {name: output.headed(summary, origin, code) for name, (summary, code) in parts.items()}
 
 
 def _exports(compiled: Compiled) -> str:
@@ -147,7 +140,7 @@ def _exports(compiled: Compiled) -> str:
     return "\n".join([*lines, spelling.assignment("__all__", exported, LINE_LENGTH)])
 
 
-def _formatted(code: str) -> str:
+def formatted(code: str) -> str:
     formatted = apply_builtin_formatter(
         code,
         line_length=LINE_LENGTH,

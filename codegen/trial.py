@@ -1,6 +1,8 @@
 """Builds every type of a package before it is written, so that a broken one never is."""
 
+import importlib
 import sys
+import tempfile
 import uuid
 from pathlib import Path
 from types import ModuleType
@@ -37,6 +39,26 @@ def try_out(files: dict[str, str], compiled: Compiled, source: str | Path) -> ob
             hint = f"the models would not load, which is a fault of the generator: {error}"
             raise RefusalError(Location(str(split_source(source)[0])), hint) from error
     return types[compiled.module.root] if compiled.module.root else None
+
+
+def try_out_sdk(files: dict[str, str], schemas: Path) -> None:
+    package = f"_generated_{uuid.uuid4().hex}"
+    with tempfile.TemporaryDirectory() as aside, within_the_stack(schemas, _TOO_DEEP, _FRAMES):
+        Path(aside, package).mkdir()
+        for name, code in files.items():
+            Path(aside, package, name).write_text(code, "utf-8")
+        sys.path.insert(0, aside)
+        try:
+            importlib.import_module(f"{package}.testing")
+            for version in importlib.import_module(f"{package}.events").SDK.versions:
+                version.model.model_json_schema()
+        except RecursionError:
+            raise
+        except Exception as error:
+            hint = f"the SDK would not import after this edit: {error}"
+            raise RefusalError(Location(str(schemas)).at("properties"), hint) from error
+        finally:
+            sys.path.remove(aside)
 
 
 def _compare_keys(types: dict[Definition, Any]) -> None:

@@ -1,11 +1,13 @@
 import os
+import sys
+from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from agent_events.runtime.recording import postponed
 from agent_events.runtime.recording.flushing import unfinished
-from tests.samples import make_model
+from tests.samples import make_model, schema
 
 pytest_plugins = ["tests.server"]
 
@@ -55,3 +57,25 @@ def events():
 @pytest.fixture
 def model(events):
     return make_model(events.append)
+
+
+@pytest.fixture(scope="session")
+def shop_application(tmp_path_factory):
+    """Its usage events require a `cost_center`, and have one more scope and status."""
+    from tests.codegen.sdk.application import Application
+
+    usage = schema("usage")
+    usage["properties"]["cost_center"] = {"type": "string", "minLength": 1}
+    usage["properties"]["scope"]["enum"].append("nightly")
+    usage["properties"]["usage_status"]["enum"].append("estimated")
+    usage["required"].append("cost_center")
+    application = Application(tmp_path_factory.mktemp("shop"), "shop_events", usage=usage)
+    assert application.generate().returncode == 0
+    return application
+
+
+@pytest.fixture(scope="session")
+def shop(shop_application):
+    """That application's SDK, imported into this process."""
+    sys.path.insert(0, str(shop_application.folder))
+    return import_module("shop_events")

@@ -22,7 +22,7 @@ import agent_events.testing
 import agent_events.totals
 from tests.samples import PROJECT
 
-HAND_WRITTEN = {
+BINDINGS = {
     *("dumps", "loads", "parse", "to_dict", "Event", "JsonValue", "InvalidEventError"),
     *("AnyUsageEvent", "AnyAgentEvent"),
     *("JsonlSink", "read_events", "Sink"),
@@ -43,6 +43,12 @@ ClosedModel Date DateTime EMPTY_MAP ExactLiteral Explain FiniteNumber Frozen Fro
 FrozenJsonValue FrozenMap FrozenNonObject Integer JsonObject JsonValue Model NonObject NotFloat
 Nothing Number Omittable OmittableOrNull OpenModel Positional Rule Tagged TaggedUnion UtcDateTime
 WholeNumber Defaulted from_json NoneOf Recursive
+"""
+RUNTIME = """
+AgentSchema BaseAgentRecorder BaseCall BaseLlmSpan BaseModelRecorder BaseUsageRecorder Group
+InvalidEventError JsonlSink LogPath LogSource OnInvalid Parent Rates Sdk Summary Table TaskSpan
+ToolSpan Totals UsageContext UsageSchema Version deterministic dumps flush keep_context loads main
+parse read_events read_table sample_agent_event sample_usage_event summarize to_dict upgrade
 """
 RELEASED_PATHS = "containers.FrozenMap events.Event usage.UsageStatus agent.AgentEvent"
 PARAMETERS = {
@@ -87,9 +93,9 @@ PARAMETERS = {
 
 
 def test_the_public_names_are_pinned():
-    generated = set(agent_events.models.__all__)
-    assert generated >= RELEASED_MODELS
-    assert set(agent_events.__all__) - generated == HAND_WRITTEN
+    assert set(agent_events.__all__) >= RELEASED_MODELS | BINDINGS
+    assert set(agent_events.runtime.__all__) == set(RUNTIME.split())
+    assert all(getattr(agent_events.runtime, name) for name in RUNTIME.split())
     assert all(getattr(agent_events, name) for name in agent_events.__all__)
     assert set(dir(agent_events)) >= set(agent_events.__all__)
     assert not hasattr(agent_events, "UsageRecorders")

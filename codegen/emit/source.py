@@ -14,15 +14,17 @@ def literal(value: object) -> str:
             return f"{{{', '.join(members)}}}"
         case list():
             return f"[{', '.join(map(literal, value))}]"
+        case tuple():
+            return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     return repr(value)
 
 
 def assignment(target: str, value: object, line_length: int) -> str:
     """A literal laid out as ruff would. The library's formatter takes seconds over a large one."""
-    return "\n".join(_lines(f"{target} = ", value, "", line_length)) + "\n"
+    return "\n".join(laid_out(f"{target} = ", value, "", line_length)) + "\n"
 
 
-def _lines(start: str, value: object, end: str, width: int) -> list[str]:
+def laid_out(start: str, value: object, end: str, width: int) -> list[str]:
     line = f"{start}{literal(value)}{end}"
     if len(line) <= width or not (value and isinstance(value, dict | list)):
         return [line]
@@ -32,7 +34,7 @@ def _lines(start: str, value: object, end: str, width: int) -> list[str]:
     inner = (
         f"    {line}"
         for own_start, member in zip(starts, members, strict=True)
-        for line in _lines(own_start, member, ",", width - 4)
+        for line in laid_out(own_start, member, ",", width - 4)
     )
     return [start + opening, *inner, closing + end]
 

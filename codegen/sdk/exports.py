@@ -1,28 +1,15 @@
-"""Writes the modules of `models` that gather and pass on names."""
+"""Decides which models a package exports."""
 
 import ast
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..definitions import Class
+from ..job import TABLE
 from ..output import parsed_output
 from ..pipeline import Compiled
 from ..refusal import RefusalError
-from .settings import SHARED_NAMES
 from .sources import Source
-
-MODELS = "agent_events.models"
-
-
-def forwarder(names_by_module: Mapping[str, str]) -> str:
-    return passing_on(
-        {n: module for module, names in names_by_module.items() for n in names.split()}
-    )
-
-
-def passing_on(module_of: Mapping[str, str]) -> str:
-    imports = "".join(f"from {module} import {name}\n" for name, module in module_of.items())
-    return f"{imports}\n__all__ = {list(module_of)}\n"
 
 
 def public_names(compiled: Compiled, root: str, released: Iterable[str]) -> list[str]:
@@ -33,24 +20,29 @@ def public_names(compiled: Compiled, root: str, released: Iterable[str]) -> list
     return list(dict.fromkeys([root, *pinned, *names]))
 
 
-def owners(names_by_source: Mapping[Source, list[str]], exports: Path) -> dict[str, str]:
-    """The module of each exported name. Of two kinds with one name, the first has it by default.
+def by_module(
+    names_by_source: Mapping[Source, list[str]], chosen: Mapping[str, str], exports: Path
+) -> dict[str, list[str]]:
+    """Of two kinds with one name, the first has it, unless the setting `chosen` names the other.
 
     The present file of `exports` never changes the result. It only shows whether a name would
-    pass to another kind's class, which must be recorded in `SHARED_NAMES`.
+    pass to another kind's class, which must then be settled.
     """
+    for name, kind in chosen.items():
+        if not any(s.kind == kind and name in names for s, names in names_by_source.items()):
+            raise RefusalError(f"[{TABLE}]", f"`exports`: no kind {kind!r} has a class {name}")
     imports = (node for node in parsed_output(exports).body if isinstance(node, ast.ImportFrom))
     exported_now = {(node.module, alias.name) for node in imports for alias in node.names}
     module_of: dict[str, str] = {}
     for source, names in names_by_source.items():
-        module = f"{MODELS}.{source.module}"
         for name in names:
-            if name not in module_of or SHARED_NAMES.get(name) == source.kind:
-                module_of[name] = module
-            elif name not in SHARED_NAMES and (module, name) in exported_now:
+            if name not in module_of or chosen.get(name) == source.kind:
+                module_of[name] = source.module
+            elif name not in chosen and (source.module, name) in exported_now:
                 hint = (
-                    f"{module_of[name]} would take the exported name {name} from this schema. To keep "
-                    f'it, add "{name}": "{source.kind}" to SHARED_NAMES in codegen/sdk/settings.py'
+                    f"{module_of[name]}.py would take the exported name {name} from this schema. To"
+                    f' keep it, add `exports = {{ {name} = "{source.kind}" }}` to [{TABLE}]'
                 )
                 raise RefusalError(source.loaded.root.location, hint)
-    return module_of
+    modules = dict.fromkeys(module_of.values())
+    return {module: [name for name in module_of if module_of[name] == module] for module in modules}

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from datamodel_code_generator import DataModelType
 
 from ..definitions import Alias, Class, Field, Plain, Type, Union
-from ..emit import source
+from ..emit import source as spelling
 from ..emit.declarations import constant_of
 from ..emit.library import write_module
 from ..emit.normal_schema import NormalSchema, reference
+from ..package import formatted
 from ..pipeline import Compiled
 from ..refusal import Location, RefusalError
-from .settings import KeywordSet, KindSettings
+from .settings import KeywordSet
+from .sources import Source
+
+_MODELS = "the_models"  # the library refuses a relative import, so this stands for one
 
 
 @dataclass(frozen=True)
@@ -21,13 +25,13 @@ class Keyword:
     is_required: bool
 
 
-def keyword_module(compiled: Compiled, settings: KindSettings, models_module: str) -> str:
+def keyword_module(compiled: Compiled, keyword_sets: list[KeywordSet], source: Source) -> str:
     """One TypedDict for each set. It extends the largest earlier set that it contains."""
-    schema = NormalSchema(compiled.names, is_frozen=settings.frozen_throughout)
+    schema = NormalSchema(compiled.names, is_frozen=source.settings.frozen_throughout)
     for name in compiled.names.types.values():
-        schema.imported(name, models_module)
+        schema.imported(name, _MODELS)
     complete: dict[str, list[Keyword]] = {}
-    for keyword_set in settings.keyword_sets:
+    for keyword_set in keyword_sets:
         keywords = keywords_of(compiled, keyword_set)
         contained = [name for name, earlier in complete.items() if set(earlier) <= set(keywords)]
         parent = max(contained, key=lambda name: len(complete[name]), default=None)
@@ -39,14 +43,15 @@ def keyword_module(compiled: Compiled, settings: KindSettings, models_module: st
             "required": [keyword.name for keyword in own if keyword.is_required],
             **({"allOf": [reference(parent)]} if parent else {}),
         }
-    return write_module(
+    code = write_module(
         schema.definitions,
-        {s.name: {"doc": source.docstring(s.description)} for s in settings.keyword_sets},
+        {s.name: {"doc": spelling.docstring(s.description)} for s in keyword_sets},
         output=DataModelType.TypingTypedDict,
         imports={"Required": "typing"},
         # Pydantic cannot validate Python 3.11's own TypedDict.
         base_classes=dict.fromkeys(complete, "typing_extensions.TypedDict"),
     )
+    return formatted(code.replace(f"from {_MODELS} import", f"from .{source.module} import"))
 
 
 def keywords_of(compiled: Compiled, keyword_set: KeywordSet) -> list[Keyword]:
@@ -54,7 +59,7 @@ def keywords_of(compiled: Compiled, keyword_set: KeywordSet) -> list[Keyword]:
     keywords: dict[str, Keyword] = {}
     for model in keyword_set.models:
         renamed = _renamed_in(compiled, model)
-        for name, field in _fields_of(compiled, model).items():
+        for name, field in fields_of(compiled, model).items():
             earlier = [old for old, new in renamed.items() if new == name]
             is_fixed = field.type is Plain.NULL or constant_of(field.type)
             if {name, *earlier} & {*keyword_set.omit} or (field.is_required and is_fixed):
@@ -73,7 +78,7 @@ def keywords_of(compiled: Compiled, keyword_set: KeywordSet) -> list[Keyword]:
 
 
 def _renamed_in(compiled: Compiled, name: str) -> dict[str, str]:
-    fields = _fields_of(compiled, name).values()
+    fields = fields_of(compiled, name).values()
     return {
         old: new
         for model, renamed in compiled.names.renamed.items()
@@ -82,15 +87,20 @@ def _renamed_in(compiled: Compiled, name: str) -> dict[str, str]:
     }
 
 
-def _fields_of(compiled: Compiled, name: str) -> dict[str, Field]:
+def fields_of(
+    compiled: Compiled, name: str, *, with_earlier_names: bool = False
+) -> dict[str, Field]:
+    if with_earlier_names:
+        fields = fields_of(compiled, name)
+        return fields | {old: fields[new] for old, new in _renamed_in(compiled, name).items()}
     module, names = compiled.module, compiled.names
     model = next((d for d, own in names.types.items() if own == name), None)
     if isinstance(model, Class):
         return {names.fields[model][field.key]: field for field in model.all_fields}
     if model is module.root and isinstance(model, Alias) and isinstance(model.type, Union):
         variant = next(member for member in model.type.members if isinstance(member, Class))
-        fields = (field for field in module.untagged_fields if field.key != model.type.tag)
-        return {names.fields[variant][field.key]: field for field in fields}
+        shared = (field for field in module.untagged_fields if field.key != model.type.tag)
+        return {names.fields[variant][field.key]: field for field in shared}
     raise RefusalError(_place_of_keys(compiled), f"the builders need the class {name}")
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from ..config import LINE_LENGTH
 from ..demands.cases import Case, Cases
 from ..demands.facets import CHOICES
 from ..diff.proofs import are_disjoint
 from ..emit import source as spelling
 from ..refusal import RefusalError
 from ..schema import Json, Kind
-from .exports import MODELS
 from .sources import Source
 
 _VERSION_KEY = "schema_version"
@@ -32,63 +32,52 @@ def refuse_overlaps(sources: Sequence[Source]) -> None:
             raise RefusalError(second.loaded.root.location.at("properties"), hint)
 
 
-def table(sources: Sequence[Source]) -> str:
-    """The code of `models.events`."""
+def table(sources: Sequence[Source]) -> dict[str, object]:
+    """What the templates say of the kinds and versions."""
     cases = Cases()
     kinds = list(dict.fromkeys(source.kind for source in sources))
     rows = []
     for source in sources:
         siblings = [other for other in sources if other.kind == source.kind]
         others = [other for other in sources if other.kind != source.kind]
-        row = spelling.call(
-            "Version",
-            source.kind,
-            source.version,
-            mark=_mark(cases, source, others),
-            version_mark=_version_mark(cases, source, siblings),
-        )
-        more = [f"model=_as_class({_qualified(source)})", f"is_current={source.is_current}"]
-        more += [
-            f"{name}={by_path!r}" for name, by_path in vars(source.steps[-1]).items() if by_path
+        keywords = {
+            "kind_signature": _kind_signature(cases, source, others),
+            "version_signature": _version_signature(cases, source, siblings),
+            "is_current": source.is_current,
+            **{name: by_path for name, by_path in vars(source.steps[-1]).items() if by_path},
+        }
+        lines = [
+            f"{spelling.literal(source.kind)},",
+            f"{source.version},",
+            f"{_qualified(source)},",
         ]
-        rows.append(f"{row.removesuffix(')')}, {', '.join(more)}),")
+        for name, value in keywords.items():
+            lines += spelling.laid_out(f"{name}=", value, ",", LINE_LENGTH - 8)
+        rows.append(lines)
 
-    def union(kind: str) -> str:
-        return " | ".join(_qualified(source) for source in sources if source.kind == kind)
+    def of_kind(*wanted: str) -> list[str]:
+        return [_qualified(source) for source in sources if source.kind in wanted]
 
-    current = [_qualified(source) for source in sources if source.is_current]
-    return f'''
-from typing import Literal, TypeAlias, cast
-
-from pydantic import BaseModel
-
-from agent_events.exact import TaggedUnion
-from {MODELS} import {", ".join(source.module for source in sources)}
-from agent_events.runtime.version import Version
-
-Kind: TypeAlias = Literal{kinds}
-
-AnyUsageEvent: TypeAlias = {union("usage")}
-"""A usage event of any version."""
-
-AnyAgentEvent: TypeAlias = {union("agent")}
-"""An agent event of any version."""
-
-Event: TypeAlias = {" | ".join(["AnyUsageEvent", "AnyAgentEvent", *map(union, kinds[2:])])}
-
-CurrentEvent: TypeAlias = {" | ".join(current)}
-"""An event of any kind, in the version that the recorders write."""
-
-USAGE_UNION = cast("type[TaggedUnion]", {current[0]})
-"""`UsageEvent` as the class that it is at run time; type checkers see only a union."""
+    aliases = {
+        "AnyUsageEvent": of_kind("usage"),
+        "AnyAgentEvent": of_kind("agent"),
+        "Event": ["AnyUsageEvent", "AnyAgentEvent", *of_kind(*kinds[2:])],
+        "CurrentEvent": [_qualified(source) for source in sources if source.is_current],
+    }
+    return {
+        "kinds": spelling.literal(kinds),
+        "modules": [source.module for source in sources],
+        "current": {source.kind: source.module for source in sources if source.is_current},
+        "aliases": {name: _alias(name, members) for name, members in aliases.items()},
+        "versions": rows,
+    }
 
 
-def _as_class(root: object) -> type[BaseModel]:
-    return cast("type[BaseModel]", root)
-
-
-VERSIONS = ({"".join(rows)})
-'''
+def _alias(name: str, members: list[str]) -> str:
+    line = f"{name}: TypeAlias = {' | '.join(members)}"
+    if len(line) <= LINE_LENGTH:
+        return line
+    return f"{name}: TypeAlias = (\n    " + "\n    | ".join(members) + "\n)"
 
 
 def _qualified(source: Source) -> str:
@@ -116,9 +105,9 @@ def _required(cases: Cases, source: Source) -> dict[str, list[Json] | None]:
     return required
 
 
-def _mark(cases: Cases, source: Source, others: Sequence[Source]) -> dict[str, Json]:
-    if source.settings.mark and source.settings.mark in _required(cases, source):
-        return {source.settings.mark: None}
+def _kind_signature(cases: Cases, source: Source, others: Sequence[Source]) -> dict[str, Json]:
+    if source.settings.signature_key and source.settings.signature_key in _required(cases, source):
+        return {source.settings.signature_key: None}
     theirs = [_required(cases, other) for other in others]
     own = sorted(_required(cases, source).items(), key=lambda item: item[1] is None)
     for key, values in own:
@@ -130,7 +119,7 @@ def _mark(cases: Cases, source: Source, others: Sequence[Source]) -> dict[str, J
     return {}
 
 
-def _version_mark(cases: Cases, source: Source, siblings: Sequence[Source]) -> dict[str, Json]:
+def _version_signature(cases: Cases, source: Source, siblings: Sequence[Source]) -> dict[str, Json]:
     listings = [_required(cases, sibling) for sibling in siblings]
     own = _required(cases, source)
     for key in [_VERSION_KEY, *own] if len(siblings) > 1 else [_VERSION_KEY]:

@@ -1,107 +1,96 @@
-"""Makes every file of `models`, and tries them before any is written."""
+"""Makes every file of an SDK, and tries them before any is written."""
 
-import ast
-import shutil
-import subprocess
-import sys
-import tempfile
-from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
 from .. import output
+from ..config import LINE_LENGTH
+from ..emit import source as spelling
+from ..emit.imports import import_line, in_order_of_export
+from ..job import Job
+from ..package import Package, formatted
 from ..pipeline import TOO_DEEP_TO, Compiled, compile_schema, within_the_stack
-from ..refusal import Location, RefusalError, Warnings
-from . import exports, kinds, needs
-from .exports import MODELS
-from .formatting import formatted
+from ..refusal import RefusalError, Warnings
+from ..trial import try_out_sdk
+from . import exports, kinds
+from .fit import refuse_misfit
 from .keywords import keyword_module
-from .settings import MOVED, SETTINGS
+from .settings import BINDINGS, BOUND_NAMES, SETTINGS
 from .sources import Source, find_sources, root_name
+from .statuses import Builder, builders_of
 from .upgrades import earlier_keys
 
-_LINE_LENGTH = 100
-_BUILD_EVERY_MODEL = """
-import agent_events
-for version in agent_events.models.events.VERSIONS:
-    version.model.model_json_schema()
-"""
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
+_TEMPLATES.globals |= {
+    "imports": lambda module, names: import_line(module, names, LINE_LENGTH),
+    "assignment": lambda target, value: spelling.assignment(target, value, LINE_LENGTH).rstrip(),
+}
 
 
-def generate(schemas: Path, package: Path, warnings: Warnings) -> tuple[dict[str, str], bool]:
-    """The code of each file by its name, and whether any has a rule."""
-    sources = find_sources(schemas, warnings)
+def generate_sdk(job: Job, warnings: Warnings) -> Package:
+    """Writes nothing."""
+    folder = Path(job.schemas[0])
+    sources = find_sources(folder, job.current, warnings)
     kinds.refuse_overlaps(sources)
-    files, public, has_rules = {}, {}, False
-    reserved = _reserved_names(package)
-    mentions, code_of = needs.mentions_in(package), dict[Source, str]()
+    files, public, has_rules, builders = {}, {}, False, list[Builder]()
     for source in sources:
-        compiled = _compiled(source, warnings, reserved)
-        if source.kind in SETTINGS:
-            earlier = [code for other, code in code_of.items() if other.kind == source.kind]
-            module = package / "models" / f"{source.module}.py"
-            needs.refuse_dropped_keys(source, compiled.code.models, earlier, mentions, module)
-        code_of[source] = compiled.code.models
-        parts = {f"{source.module}.py": ("The models of", compiled.code.models)}
+        compiled = _compiled(source, warnings)
+        parts = {source.module: ("The models of", formatted(compiled.code.models))}
         if definitions := compiled.code.rule_definitions:
-            parts[f"{source.module}_definitions.py"] = ("The schemas of the rules of", definitions)
+            parts[f"{source.module}_definitions"] = ("The schemas of the rules of", definitions)
         if source.is_current:
-            public[source] = exports.public_names(
-                compiled, source.root, source.settings.names.values()
-            )
+            released = source.settings.names.values()
+            public[source] = exports.public_names(compiled, source.root, released)
         if source.is_current and source.settings.keyword_sets:
-            keywords = keyword_module(compiled, source.settings, f"{MODELS}.{source.module}")
-            parts[f"{source.kind}_keywords.py"] = ("The keywords of the builders of", keywords)
+            own = builders_of(compiled) if source.kind == "usage" else []
+            sets = [*source.settings.keyword_sets, *(builder.keywords for builder in own)]
+            keywords = keyword_module(compiled, sets, source)
+            parts[f"{source.kind}_keywords"] = ("The keywords of the builders of", keywords)
+            builders += own
         for name, (summary, code) in parts.items():
-            files[name] = _file(f"{summary} `{source.root}`.", f"schemas/{source.file.name}", code)
+            origin = f"{job.origin}/{source.file.name}"
+            files[f"{name}.py"] = output.headed(f"{summary} `{source.root}`.", origin, code)
         has_rules |= compiled.code.has_rules
 
-    owners = exports.owners(public, package / "models" / "__init__.py")
-    files["__init__.py"] = _file("The public models.", "schemas/", exports.passing_on(owners))
-    files["events.py"] = _file(
-        "The kinds of event, taken together.", "schemas/", kinds.table(sources)
-    )
-    for name, moved in MOVED.items():
-        summary = "Keeps a released import path working."
-        files[f"{name}.py"] = _file(summary, "codegen/sdk/settings.py", exports.forwarder(moved))
-    return formatted(files, line_length=_LINE_LENGTH, own_package=package.name), has_rules
+    names_by_module = exports.by_module(public, job.exports, job.out / "__init__.py")
+    values = kinds.table(sources) | {
+        "names_by_module": names_by_module,
+        "exported": in_order_of_export(chain(BOUND_NAMES, *names_by_module.values())),
+        "builders": builders,
+    }
+    for name, summary in BINDINGS.items():
+        code = _TEMPLATES.get_template(f"{name}.py.jinja2").render(values)
+        files[f"{name}.py"] = output.headed(summary, f"{job.origin}/", code)
+    try_out_sdk(files, folder)
+    return Package("The SDK", files, has_rules, None, is_sdk=True)
 
 
-def _compiled(source: Source, warnings: Warnings, reserved: set[str]) -> Compiled:
+def _compiled(source: Source, warnings: Warnings) -> Compiled:
     with within_the_stack(source.file, TOO_DEEP_TO("find their types")):
         compiled = compile_schema(
             source.loaded,
             source.settings.options(source.root, earlier_keys(source.steps)),
             warnings,
-            definitions_module=f"{MODELS}.{source.module}_definitions",
-            reserved=reserved,
+            definitions_module=f".{source.module}_definitions",
+            reserved=_reserved_names(),
         )
     if not compiled.code.is_root_a_class:
         hint = 'an event must have `"type": "object"`, or be a `oneOf` of such with a constant tag'
         raise RefusalError(source.loaded.root.location.at("type"), hint)
+    refuse_misfit(source, compiled)
     return compiled
 
 
-def try_out(files: Mapping[str, str], package: Path, schemas: Path) -> None:
-    """Import a copy of the package with the new files, so that a broken one is never written."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copytree(package, Path(folder, package.name), symlinks=True)
-        for name, code in files.items():
-            (copy / "models" / name).write_text(code, encoding="utf-8")
-        command = [sys.executable, "-B", "-c", _BUILD_EVERY_MODEL]
-        trial = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if trial.returncode:
-        hint = f"the SDK would not import after this edit: {trial.stderr.strip().splitlines()[-1]}"
-        raise RefusalError(Location(str(schemas)).at("properties"), hint)
-
-
-def _file(summary: str, origin: str, code: str) -> str:
-    return f"{output.header(summary, origin, 'make generate')}\n{code}"
-
-
-def _reserved_names(package: Path) -> set[str]:
-    """Those that the package exports already, or will."""
-    nodes = ast.walk(ast.parse((package / "__init__.py").read_bytes()))
-    reserved = {node.asname for node in nodes if isinstance(node, ast.alias) and node.asname}
+def _reserved_names() -> set[str]:
+    """Those that the package exports, whatever its schemas say."""
+    reserved = {*BOUND_NAMES, "ConfirmedKeywords", "UnknownKeywords"}
     for kind, settings in SETTINGS.items():
         keyword_sets = (keyword_set.name for keyword_set in settings.keyword_sets)
         reserved |= {root_name(kind), *settings.names.values(), *keyword_sets}

@@ -1,4 +1,4 @@
-"""What the generator needs to know beyond the schemas: versions, names, the tag, and the builders."""
+"""What the generator needs to know beyond the schemas: modules, names, the tag, and the builders."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,14 +7,25 @@ from typing import Self
 from ..config import Options
 from .upgrades import KeyPath, Step
 
-CURRENT_VERSIONS = {"usage": 1, "agent": 1}
-"""What recorders write, and what the top-level names mean. Any other kind stays on its first."""
+BINDINGS = {
+    "__init__": "Typed, schema-exact events for LLM token usage and agent steps.",
+    "__main__": "The commands `validate`, `summary`, `export` and `trace`, for these events.",
+    "events": "The kinds of event, taken together.",
+    "codec": "Reads these events from JSON and from logs.",
+    "recorders": "The builders of these events.",
+    "totals": "Totals usage over several logs, counting each call once.",
+    "tables": "The calls of a log as an Arrow table. Needs the extra `tables`.",
+    "testing": "Valid events from a few keywords, and a fixed clock, for your tests.",
+}
+"""The modules that bind the runtime to the models, with their summaries. Each has a template."""
 
-MOVED = {"containers": {"agent_events.exact.containers": "FrozenMap"}}
-"""Modules of `models` that the first release's pickles name, and where their names now are."""
-
-SHARED_NAMES: dict[str, str] = {}
-"""The kind whose class is exported, for a name that two kinds have. Otherwise it is the first."""
+BOUND_NAMES = (
+    *("AnyAgentEvent", "AnyUsageEvent", "Event", "InvalidEventError", "JsonValue", "Sink"),
+    *("dumps", "loads", "parse", "to_dict", "upgrade", "JsonlSink", "read_events"),
+    *("UsageRecorder", "ModelRecorder", "Call", "UsageFields", "usage_context"),
+    *("AgentRecorder", "LlmSpan", "TaskSpan", "ToolSpan", "flush", "keep_context"),
+)
+"""What an SDK exports beside its models."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class KeywordSet:
 class KindSettings:
     """What holds for every version of one kind of event."""
 
-    mark: str | None = None
+    signature_key: str | None = None
     """The key by which an invalid event is known to be meant as this kind."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Released names by their place in a document (`*` is any item), so no edit moves one."""
@@ -50,7 +61,7 @@ class KindSettings:
             names={(): root, **names},
             is_released=True,
             frozen_throughout=self.frozen_throughout,
-            keeps_datetimes=self.mark is not None,
+            keeps_datetimes=self.signature_key is not None,
             earlier_keys=earlier_keys,
         )
 
@@ -58,7 +69,7 @@ class KindSettings:
         """These settings are in the first version's keys. This follows one version's renames."""
         return replace(
             self,
-            mark=self.mark and step.after((self.mark,))[0],
+            signature_key=self.signature_key and step.after((self.signature_key,))[0],
             tag=self.tag and step.after((self.tag,))[0],
             names={"/".join(step.after(tuple(p.split("/")))): n for p, n in self.names.items()},
         )
@@ -66,14 +77,14 @@ class KindSettings:
 
 _DEPLOYMENT = ("deployment_id", "workspace_id")
 _MODEL = ("provider_profile_id", "provider_adapter", "model_alias", "upstream_model_id")
-_TOKENS = ("input_tokens", "output_tokens")
-_COUNTS = (*_TOKENS, "provider_total_tokens", "input_token_details", "output_token_details")
+TOKENS = ("input_tokens", "output_tokens")
+_COUNTS = (*TOKENS, "provider_total_tokens", "input_token_details", "output_token_details")
 _CALL_IDS = ("event_id", "model_call_id", "provider_request_id")
 _PER_CALL = (*_CALL_IDS, *_COUNTS, "started_at", "observed_at", "completed_at")
 _DELIVERY = ("sink", "on_error")
 
 USAGE = KindSettings(
-    mark="usage_status",
+    signature_key="usage_status",
     tag="usage_status",
     frozen_throughout=True,
     names={"scope": "Scope"},
@@ -111,16 +122,7 @@ USAGE = KindSettings(
             omit=(*_COUNTS, "response", "model", "parent", "prompt_info"),
         ),
         KeywordSet(
-            "ConfirmedKeywords",
-            "Fields that `ModelRecorder.confirmed` takes.",
-            ("ConfirmedUsageEvent",),
-            require=_TOKENS,
-        ),
-        KeywordSet(
             "SampleKeywords", "Fields that `testing.usage_event` takes.", ("ConfirmedUsageEvent",)
-        ),
-        KeywordSet(
-            "UnknownKeywords", "Fields that `ModelRecorder.unknown` takes.", ("UnknownUsageEvent",)
         ),
     ),
 )
@@ -130,7 +132,7 @@ _TOOL_OUTCOME = ("status", "result", "error", "execution_start", "execution_end"
 _DECISION = "data/strategyInfo/decisionMetrics"
 
 AGENT = KindSettings(
-    mark="eventType",
+    signature_key="eventType",
     names={
         "$defs/severity": "Severity",
         "eventType": "EventType",

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -10,13 +11,13 @@ from ..load import Loaded, load
 from ..pipeline import TOO_DEEP_TO, within_the_stack
 from ..refusal import Location, RefusalError, Warnings
 from ..words import pascal_case, snake_case
-from .settings import CURRENT_VERSIONS, MOVED, SETTINGS, KindSettings
+from .settings import BINDINGS, SETTINGS, KindSettings
 from .upgrades import Step, step_between
 
 _FILE_NAME = re.compile(
     r"(?P<kind>.*?)(?P<event>[-_]event)?(?:[-_]v(?P<version>\d+))?(?:\.schema)?"
 )
-_TAKEN_MODULES = {*MOVED, "events", *keyword.kwlist}
+_TAKEN_MODULES = {*BINDINGS, "containers", "models", *keyword.kwlist}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,13 @@ def root_name(kind: str) -> str:
     return f"{pascal_case(kind)}Event"
 
 
-def find_sources(folder: Path, warnings: Warnings) -> list[Source]:
-    """The released kinds come first, and each kind's versions in order."""
+def find_sources(folder: Path, chosen: Mapping[str, int], warnings: Warnings) -> list[Source]:
+    """The released kinds come first, and each kind's versions in order.
+
+    `chosen` is the setting `current`.
+    """
+    if not folder.is_dir():
+        raise RefusalError(str(folder), "the setting `schemas` must name a folder of schemas")
     loaded = {}
     for file in sorted(folder.glob("*.json")):
         with within_the_stack(file, TOO_DEEP_TO("load")):
@@ -68,10 +74,11 @@ def find_sources(folder: Path, warnings: Warnings) -> list[Source]:
             hint = f"{earlier.name} is version {version} of {kind} events already; rename one"
             raise RefusalError(Location(str(file)), hint)
 
-    current = dict(sorted(files, reverse=True)) | CURRENT_VERSIONS  # of equal keys, the last stays
+    first = dict(sorted(files, reverse=True))  # of equal keys, the last stays
+    current = {**dict.fromkeys(SETTINGS, 1), **first, **chosen}
     if missing := [pair for pair in current.items() if pair not in files]:
         kind, version = missing[0]
-        hint = f"CURRENT_VERSIONS needs a schema named {kind}-event-v{version}.schema.json"
+        hint = f"the setting `current` needs a schema named {kind}-event-v{version}.schema.json"
         raise RefusalError(Location(str(folder)), hint)
     rank = [*SETTINGS, *sorted(current)].index
     sources: list[Source] = []
@@ -87,5 +94,5 @@ def find_sources(folder: Path, warnings: Warnings) -> list[Source]:
 def _refuse_unusable(kind: str, file: Path) -> None:
     is_taken = kind in _TAKEN_MODULES or kind.endswith(("_keywords", "_definitions"))
     if is_taken or not re.fullmatch(r"[a-z][a-z0-9_]*", kind):
-        hint = f"{kind!r} cannot name a module of `models`; rename the file"
+        hint = f"{kind!r} cannot name a module of the package; rename the file"
         raise RefusalError(Location(str(file)), hint)

@@ -11,24 +11,20 @@ from collections.abc import Mapping, Sequence
 from types import FrameType
 from typing import Any
 
-try:
+from agent_events.runtime.extras import needs_extra
+
+with needs_extra("litellm"):
     import litellm
     from litellm.integrations.custom_logger import CustomLogger
     from litellm.litellm_core_utils.litellm_logging import Logging
     from litellm.responses.streaming_iterator import BaseResponsesAPIStreamingIterator
-except ImportError as error:
-    message = "agent_events.litellm needs the extra `litellm`: agent-events[litellm]"
-    raise ImportError(message) from error
 
 from agent_events.clients.bodies import decoded
 from agent_events.runtime.locks import ForkSafe
 from agent_events.runtime.providers import Reading
-from agent_events.runtime.recording.adapters import (
-    AbandonedError,
-    OpenCall,
-    UsageAdapter,
-    UsageRecorder,
-)
+from agent_events.runtime.recording.adapters import OpenCall, UsageAdapter
+from agent_events.runtime.recording.flushing import AbandonedError
+from agent_events.runtime.recording.usage import BaseUsageRecorder
 from agent_events.runtime.recording.wrapping import Function, wrap
 
 __all__ = ["UsageLogger"]
@@ -155,10 +151,9 @@ class UsageLogger(CustomLogger):
 
     logs_every_failed_attempt = True
 
-    def __init__(self, recorder: UsageRecorder) -> None:
+    def __init__(self, recorder: BaseUsageRecorder) -> None:
         super().__init__()
         self._adapter = UsageAdapter(recorder)
-        self._adapter.check_fields()
         # The latest attempt of each call. It lives as long as the call's `Logging` object does.
         self._by_logging: weakref.WeakKeyDictionary[Logging, _Attempt] = weakref.WeakKeyDictionary()
         self._by_id: weakref.WeakValueDictionary[str, _Attempt] = weakref.WeakValueDictionary()

@@ -7,28 +7,21 @@ from types import FrameType
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-try:
+from agent_events.runtime.extras import needs_extra
+
+with needs_extra("openai-agents"):
     from agents import Model, tracing
     from agents.tracing.spans import NoOpSpan
     from openai import AsyncOpenAI
     from openai.resources.responses import AsyncResponses
-except ImportError as error:
-    message = (
-        "agent_events.openai_agents needs the extra `openai-agents`: agent-events[openai-agents]"
-    )
-    raise ImportError(message) from error
 
 from agent_events.clients.vendors import lend
-from agent_events.runtime.recording.adapters import (
-    AgentRecorder,
-    Layer,
-    OpenCall,
-    Span,
-    ToolSpan,
-    UsageAdapter,
-    UsageRecorder,
-    open_spans,
-)
+from agent_events.runtime.recording.adapters import OpenCall, UsageAdapter
+from agent_events.runtime.recording.agent import BaseAgentRecorder
+from agent_events.runtime.recording.context import open_spans
+from agent_events.runtime.recording.spans import Span, ToolSpan
+from agent_events.runtime.recording.stack import Layer
+from agent_events.runtime.recording.usage import BaseUsageRecorder
 from agent_events.runtime.recording.wrapping import Function, wrap
 
 __all__ = ["UsageProcessor"]
@@ -52,9 +45,11 @@ class _Step(NamedTuple):
 class UsageProcessor(tracing.TracingProcessor):
     """Emits one usage event for each model call. With `agent`, it records the steps too."""
 
-    def __init__(self, recorder: UsageRecorder, *, agent: AgentRecorder | None = None) -> None:
-        self._adapter, self._agent = UsageAdapter(recorder, steps=agent), agent
-        self._adapter.check_fields()
+    def __init__(
+        self, recorder: BaseUsageRecorder, *, agent: BaseAgentRecorder | None = None
+    ) -> None:
+        self._adapter = UsageAdapter(recorder, steps=agent)
+        self._agent = self._adapter.steps
         self._client_adapter = UsageAdapter(recorder, steps=agent)
         self._steps: dict[object, _Step] = {}
         wrap(NoOpSpan, "start", _reporting_start)
@@ -107,19 +102,19 @@ class UsageProcessor(tracing.TracingProcessor):
             model=getattr(data, "model", None) or getattr(model, "model", None),
             url=str(getattr(client, "base_url", None) or settings.get("base_url") or ""),
         )
-        call.draw(self._agent, parent)
+        call.draw(parent)
         call.await_request()
         return call, lend(client, self._client_adapter) if is_openai else None
 
     def _start_compaction(self, client: AsyncOpenAI, model: object) -> OpenCall:
         call = OpenCall(self._adapter, vendor="openai", model=model, url=str(client.base_url))
-        call.draw(self._agent)
+        call.draw()
         call.await_request()
         return call
 
     def _start_step(self, data: Any, parent: Span | None) -> Span | None:
         if self._agent and data.type in ("task", "agent"):
-            task = self._agent.task(data.name, task_type="agent", parent=parent)
+            task = self._agent.agent(data.name, parent)
             # A streamed run's root may begin in its reader's context.
             return task.begin(is_ambient=data.type == "agent")
         if self._agent and data.type == "function":

@@ -2,23 +2,18 @@
 
 from decimal import Decimal
 
-try:
-    from genai_prices import __version__ as _version
-except ImportError as error:
-    raise ImportError(
-        "agent_events.prices needs the extra `prices`: agent-events[prices]"
-    ) from error
+from agent_events.runtime.extras import needs_extra
 
-from agent_events.billing.pricing import Pricer
+with needs_extra("prices"):
+    from agent_events.billing.pricing import DATA_VERSION, Pricer
+
 from agent_events.billing.rates import ModelRates, Rates
-from agent_events.models.events import AnyUsageEvent
+from agent_events.runtime.shapes import UsageShape
 
 __all__ = ["DATA_VERSION", "ModelRates", "Rates", "cost"]
 
-DATA_VERSION = f"genai-prices {_version}"
 
-
-def cost(event: AnyUsageEvent, rates: Rates | None = None) -> Decimal | None:
+def cost(event: UsageShape, rates: Rates | None = None) -> Decimal | None:
     """The whole cost of a call in USD, at its own time and tier. None is unpriced, never free.
 
     `rates` are your own, by `upstream_model_id` or else by `model_alias`, and come first.

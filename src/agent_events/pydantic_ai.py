@@ -6,7 +6,9 @@ from contextvars import ContextVar
 from copy import copy
 from typing import Any, NamedTuple
 
-try:
+from agent_events.runtime.extras import needs_extra
+
+with needs_extra("pydantic-ai"):
     from pydantic_ai import (
         AgentRunResult,
         ModelMessage,
@@ -19,17 +21,11 @@ try:
     from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
     from pydantic_ai.models.fallback import FallbackModel
     from pydantic_ai.models.wrapper import WrapperModel
-except ImportError as error:
-    message = "agent_events.pydantic_ai needs the extra `pydantic-ai`: agent-events[pydantic-ai]"
-    raise ImportError(message) from error
 
 from agent_events.runtime.providers.pydantic_ai import PydanticAiReader
-from agent_events.runtime.recording.adapters import (
-    AgentRecorder,
-    OpenCall,
-    UsageAdapter,
-    UsageRecorder,
-)
+from agent_events.runtime.recording.adapters import OpenCall, UsageAdapter
+from agent_events.runtime.recording.agent import BaseAgentRecorder
+from agent_events.runtime.recording.usage import BaseUsageRecorder
 from agent_events.runtime.recording.wrapping import Function, require, wrap
 
 __all__ = ["UsageCapability"]
@@ -47,9 +43,11 @@ _run: ContextVar[_Run | None] = ContextVar("agent_events.pydantic_ai_run", defau
 class UsageCapability(AbstractCapability[Any]):
     """Emits one usage event for each model request. With `agent`, it records the steps too."""
 
-    def __init__(self, recorder: UsageRecorder, *, agent: AgentRecorder | None = None) -> None:
-        self._adapter, self._steps = UsageAdapter(recorder, steps=agent), agent
-        self._adapter.check_fields()
+    def __init__(
+        self, recorder: BaseUsageRecorder, *, agent: BaseAgentRecorder | None = None
+    ) -> None:
+        self._adapter = UsageAdapter(recorder, steps=agent)
+        self._steps = self._adapter.steps
         require(Model, "compact_messages")
 
     def get_wrapper_model(self, model: Model) -> Model:
@@ -66,9 +64,7 @@ class UsageCapability(AbstractCapability[Any]):
 
     async def wrap_run(self, ctx: RunContext[Any], *, handler: Any) -> AgentRunResult[Any]:
         name = ctx.agent and ctx.agent.name
-        span = (
-            self._steps.task(name or "agent", task_type="agent") if self._steps else nullcontext()
-        )
+        span = self._steps.agent(name or "agent") if self._steps else nullcontext()
         _wrap_compaction(Model.__subclasses__())
         around = _run.get()
         others = around.capabilities if around and around.id == ctx.run_id else ()
@@ -97,7 +93,7 @@ class UsageCapability(AbstractCapability[Any]):
             asked: dict[str, Any] = {**(model.settings or {}), **(settings or {})}
             own_tier = (asked.get("bedrock_service_tier") or {}).get("type")
             call.reading.tier = own_tier or asked.get("service_tier")
-        call.draw(self._steps)
+        call.draw()
         call.await_request()
         return call
 

@@ -49,7 +49,7 @@ def test_where_takes_a_number_as_text():
 
 
 def test_mistakes_raise_even_with_no_event_to_meet_them():
-    with pytest.raises(TypeError, match="expected a path or an event, not dict"):
+    with pytest.raises(TypeError, match="expected a path or an event of this package, not dict"):
         summarize([{}])
     with pytest.raises(ValueError, match="'m': input_mtok is required"):
         summarize([], rates={"m": {}})

@@ -7,8 +7,9 @@ import uuid
 
 from pydantic import TypeAdapter
 
-from codegen.package import generate_package
-from codegen.refusal import Warnings
+from agent_events.codegen.job import Job
+from agent_events.codegen.package import generate_package
+from agent_events.codegen.refusal import Warnings
 from tests.models.test_exactness import comparable
 
 DRAFT_4 = "http://json-schema.org/draft-04/schema#"
@@ -24,7 +25,7 @@ class Generated:
             file = file.with_suffix(".yaml")
         file.write_text(schema if isinstance(schema, str) else json.dumps(schema), "utf-8")
         warnings = Warnings()
-        self.package = generate_package(file, root, warnings, **options)
+        self.package = generate_package(Job([str(file)], folder, root, **options), warnings)
         self.warnings, self.folder = warnings.messages, folder / name
         self.source = self.package.files["models.py"]
         self.package.write(self.folder)

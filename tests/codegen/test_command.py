@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from agent_events.cli import main
-from codegen.config import MAX_FILE_BYTES
+from agent_events.codegen.config import MAX_FILE_BYTES
 from tests.codegen.edits import FIELDS, TEXT, WHOLE, record
 from tests.codegen.generated import DRAFT_7
 from tests.codegen.test_types import CASES, SHAPES

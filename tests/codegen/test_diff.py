@@ -8,8 +8,8 @@ import jsonschema_rs
 import pytest
 
 from agent_events.cli import main
-from codegen.diff.report import compare
-from codegen.refusal import Warnings
+from agent_events.codegen.diff.report import compare
+from agent_events.codegen.refusal import Warnings
 from tests.codegen.edits import TEXT, WHOLE, record, when
 from tests.codegen.generated import DRAFT_4
 from tests.codegen.outside import outside_validator

@@ -5,9 +5,10 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
-from codegen.drafts import Draft
-from codegen.package import generate_package
-from codegen.refusal import RefusalError, Warnings
+from agent_events.codegen.drafts import Draft
+from agent_events.codegen.job import Job
+from agent_events.codegen.package import generate_package
+from agent_events.codegen.refusal import RefusalError, Warnings
 from tests.codegen.edits import TEXT, WHOLE, record
 from tests.codegen.generated import Generated
 
@@ -92,11 +93,11 @@ def test_a_pointer_ignores_faults_elsewhere_and_a_whole_file_reports_them_all(tm
         "Mistyped": {"minLength": "1"},
     }
     (file := tmp_path / "all.json").write_text(json.dumps({"$defs": definitions}))
-    code = generate_package(f"{file}#/$defs/Good", None, Warnings()).files["models.py"]
+    code = generate_package(Job([f"{file}#/$defs/Good"], tmp_path), Warnings()).files["models.py"]
     assert "class Good(" in code
     assert "class Part(" in code
     with pytest.raises(RefusalError) as refusal:
-        generate_package(file, None, Warnings())
+        generate_package(Job([str(file)], tmp_path), Warnings())
     assert len(refusal.value.messages) == 2
     assert all(f"#/$defs/{name}/" in str(refusal.value) for name in ("Dangling", "Mistyped"))
 

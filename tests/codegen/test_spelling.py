@@ -5,10 +5,10 @@ import pytest
 from pydantic_core import SchemaValidator, core_schema
 
 from agent_events import exact
-from codegen import patterns, validator
-from codegen.emit.messages import split
-from codegen.emit.runtime import EXACT, MODULE_OF
-from codegen.name import field_names
+from agent_events.codegen import patterns, validator
+from agent_events.codegen.emit.messages import split
+from agent_events.codegen.emit.runtime import EXACT, MODULE_OF
+from agent_events.codegen.name import field_names
 
 
 @pytest.mark.parametrize(

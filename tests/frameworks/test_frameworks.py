@@ -263,3 +263,29 @@ def test_work_in_a_plain_graph_node_nests_and_the_readers_does_not(
     events.remove(own)
     assert (outline(events), own.parent_event_id) == ([{"librarian": ["dust"]}], None)
     assert trace_of(events).roots[0].usage[:2] == (9, 1)
+
+
+def test_the_adapters_take_the_recorders_of_an_applications_own_sdk(server, shop, events):
+    recorder = shop.UsageRecorder(deployment_id="d", workspace_id="w", sink=events.append)
+    steps, client = (
+        shop.AgentRecorder(agent_id="a", sink=events.append),
+        openai.AsyncOpenAI(**server.options),
+    )
+    agents.set_trace_processors([UsageProcessor(recorder, agent=steps)])
+    first = agents.Agent("a", model=agents.OpenAIResponsesModel("large", client))
+    second = pydantic_ai.Agent(
+        chat_model(client), capabilities=[UsageCapability(recorder, agent=steps)]
+    )
+    config = {"callbacks": [UsageCallbackHandler(recorder)], "metadata": {"cost_center": "music"}}
+
+    async def run():
+        with shop.usage_context(cost_center="maps"):
+            await agents.Runner.run(first, "Which book?")
+            await second.run("Which book?")
+        await ChatOpenAI(model="large", **server.options).ainvoke("Which book?", config)
+
+    asyncio.run(run())
+    agents.set_trace_processors([])
+    calls = [(counts(e), e.cost_center) for e in events if isinstance(e, shop.UsageEvent)]
+    assert calls == [(RIGHT, "maps"), (RIGHT, "maps"), (RIGHT, "music")]
+    assert {*map(type, events)} == {shop.AgentEvent, shop.ConfirmedUsageEvent}

@@ -211,3 +211,11 @@ def test_the_model_has_no_prefix_and_hidden_messages_hide_no_counts(
     complete(False, **question | {"model": "litellm_proxy/large"} | options)
     [event] = settled(events, 1)
     assert (counts(event), "/" in event.upstream_model_id) == (RIGHT, False)
+
+
+def test_it_takes_the_recorder_of_an_applications_own_sdk(question, shop, events):
+    recorder = shop.UsageRecorder(deployment_id="d", workspace_id="w", sink=events.append)
+    litellm.callbacks = [UsageLogger(recorder)]
+    with shop.usage_context(cost_center="maps"):
+        complete(False, **question, **WITH_USAGE)
+    assert [(counts(e), e.cost_center) for e in settled(events, 1)] == [(RIGHT, "maps")]

@@ -25,6 +25,7 @@ from agent_events.billing.chunks import chunks_of
 from agent_events.billing.selection import Selection
 from agent_events.cli.trace import Trace
 from agent_events.langchain import UsageCallbackHandler
+from agent_events.models.events import SDK
 from agent_events.otel import OtelSpanSink, spans
 from tests.samples import make_model, make_recorder
 
@@ -70,8 +71,8 @@ def librarian(function, **options):
 
 
 def trace_of(events):
-    query = Query(Selection(None, None, {}))
-    return Trace(chunks_of(events), Callbacks(None, None), session=None, query=query)
+    query = Query(Selection(SDK, None, None, {}))
+    return Trace(chunks_of(SDK, events), Callbacks(None, None), session=None, query=query)
 
 
 def outline(events):

@@ -17,15 +17,15 @@ from agent_events.billing.chunks import Chunk, Record
 from agent_events.billing.rates import Basis, Rates, checked_rates
 from agent_events.billing.repeats import Fingerprint, Repeats, Verdict, fingerprint_of
 from agent_events.billing.selection import Selection
-from agent_events.models.events import AnyUsageEvent
 from agent_events.runtime.codec import loads
-from agent_events.runtime.codec.kinds import classes_of
 from agent_events.runtime.errors import InvalidEventError, invalid
+from agent_events.runtime.extras import needs_extra
+from agent_events.runtime.sdk import Sdk
+from agent_events.runtime.shapes import UsageShape
 
-PricedCall: TypeAlias = tuple[AnyUsageEvent, Decimal | None]
+PricedCall: TypeAlias = tuple[UsageShape, Decimal | None]
 _Rows = TypeVar("_Rows")
 MakeRows: TypeAlias = Callable[[Iterable[PricedCall]], _Rows]
-_USAGE_CLASSES = classes_of("usage")
 
 
 class Listener(Protocol):
@@ -33,7 +33,7 @@ class Listener(Protocol):
 
     def invalid(self, chunk: Chunk, error: InvalidEventError) -> None: ...
 
-    def conflict(self, chunk: Chunk, line: int, event: AnyUsageEvent, reason: str) -> None: ...
+    def conflict(self, chunk: Chunk, line: int, event: UsageShape, reason: str) -> None: ...
 
     def finished(self, chunk: Chunk) -> None: ...
 
@@ -42,7 +42,7 @@ class Callbacks(NamedTuple):
     """The `Listener` of a program's own functions. What has no function raises."""
 
     on_invalid: Callable[[InvalidEventError], object] | None
-    on_conflict: Callable[[AnyUsageEvent], object] | None
+    on_conflict: Callable[[UsageShape], object] | None
 
     def invalid(self, chunk: Chunk, error: InvalidEventError) -> None:
         error.file = chunk.file
@@ -50,7 +50,7 @@ class Callbacks(NamedTuple):
             raise error
         self.on_invalid(error)
 
-    def conflict(self, chunk: Chunk, line: int, event: AnyUsageEvent, reason: str) -> None:
+    def conflict(self, chunk: Chunk, line: int, event: UsageShape, reason: str) -> None:
         if self.on_conflict is None:
             error = invalid(f"{event.event_id!r} is in conflict: {reason}", "event_id")
             error.file, error.line = chunk.file, line
@@ -107,11 +107,11 @@ class Query:
         for name, own in (self.rates or {}).items():
             checked_rates(name, own)
 
-    def pricing(self) -> Callable[[AnyUsageEvent], tuple[Decimal | None, Basis | None]]:
+    def pricing(self) -> Callable[[UsageShape], tuple[Decimal | None, Basis | None]]:
         if not self.has_cost:
             return lambda event: (None, None)
-        import agent_events.prices  # noqa: F401 (if the extra is missing, this names it)
-        from agent_events.billing.pricing import Pricer
+        with needs_extra("prices"):
+            from agent_events.billing.pricing import Pricer
 
         return Pricer(self.rates).price
 
@@ -146,7 +146,7 @@ def read_calls(
     repeats = Repeats()
     with closing(batches):
         for chunk, batch in batches:
-            yield batch.rows, _first_copies(chunk, batch, repeats, listener, notes)
+            yield batch.rows, _first_copies(query, chunk, batch, repeats, listener, notes)
             listener.finished(chunk)
 
 
@@ -158,9 +158,10 @@ def _read_chunk(query: Query, make_rows: MakeRows[_Rows], chunk: Chunk) -> _Batc
 def _selected_calls(query: Query, chunk: Chunk, findings: list[_Finding]) -> Iterator[PricedCall]:
     """Events are given out one by one: a list of them would keep the garbage collector busy."""
     selection, price = query.selection, query.pricing() if query.has_cost else None
+    load, usage_classes = loader_of(selection.sdk), selection.sdk.classes_of("usage")
     for index, record in enumerate(chunk.records):
-        event: Any = event_in(record)
-        if not _is_usage(event.__class__):
+        event: Any = event_in(record, load)
+        if not _is_among(event.__class__, usage_classes):
             if isinstance(event, InvalidEventError):
                 findings.append((index, event, None))
             continue
@@ -171,13 +172,22 @@ def _selected_calls(query: Query, chunk: Chunk, findings: list[_Finding]) -> Ite
         cost, note = None, _NOTHING_TO_NOTE
         if price:
             cost, basis = price(event)
-            is_unpriced = cost is None and event.usage_status != "unknown"
+            is_unpriced = cost is None and has_counts(event)
             note = event.upstream_model_id if is_unpriced else None, basis
         findings.append((index, fingerprint_of(event), note))
         yield event, cost
 
 
-def event_in(record: Record, load: Callable[[bytes], object] = loads) -> object:
+def has_counts(event: UsageShape) -> bool:
+    """A status that a schema adds may lack them, as `unknown` does."""
+    return event.input_tokens is not None and event.output_tokens is not None
+
+
+def loader_of(sdk: Sdk) -> Callable[[bytes], object]:
+    return partial(loads, sdk)
+
+
+def event_in(record: Record, load: Callable[[bytes], object]) -> object:
     """The event of a record, or the error that says why it has none."""
     line, content = record
     try:
@@ -190,7 +200,12 @@ def event_in(record: Record, load: Callable[[bytes], object] = loads) -> object:
 
 
 def _first_copies(
-    chunk: Chunk, batch: _Batch[Any], repeats: Repeats, listener: Listener, notes: Notes
+    query: Query,
+    chunk: Chunk,
+    batch: _Batch[Any],
+    repeats: Repeats,
+    listener: Listener,
+    notes: Notes,
 ) -> list[bool]:
     are_first, price_notes = [], []
     for index, found, note in batch.findings:
@@ -204,7 +219,7 @@ def _first_copies(
             notes.repeats += 1
             if verdict is not Verdict.REPEAT:
                 record = chunk.records[index]
-                event = cast("AnyUsageEvent", event_in(record))
+                event = cast("UsageShape", event_in(record, loader_of(query.selection.sdk)))
                 listener.conflict(chunk, record[0], event, verdict.value)
         elif note:
             price_notes.append(note)
@@ -215,5 +230,5 @@ def _first_copies(
 
 
 @cache
-def _is_usage(event_class: type) -> bool:
-    return issubclass(event_class, _USAGE_CLASSES)
+def _is_among(event_class: type, classes: tuple[type, ...]) -> bool:
+    return issubclass(event_class, classes)

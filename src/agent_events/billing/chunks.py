@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple, TypeAlias
 
-from agent_events.models.events import Event
-from agent_events.runtime.codec.kinds import MARK_KEYS
+from agent_events.exact import Model
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.jsonl.folders import LogFile, logs_in
 from agent_events.runtime.jsonl.reader import opened_log
+from agent_events.runtime.sdk import Sdk
 
 LogPath: TypeAlias = str | os.PathLike[str]
-Record: TypeAlias = tuple[int, bytes | InvalidEventError | Event]
+Record: TypeAlias = tuple[int, bytes | InvalidEventError | Model]
 """A line number, with the text of the event there, or a fault of the file, or an event itself."""
 
 _MOST_RECORDS = 1000
@@ -51,13 +51,13 @@ def chunks_of_log(
         yield Chunk(name, records, None, 1.0)
 
 
-def chunks_of(logs: LogPath | Iterable[LogPath | Event]) -> Iterator[Chunk]:
+def chunks_of(sdk: Sdk, logs: LogPath | Iterable[LogPath | Model]) -> Iterator[Chunk]:
     """The chunks of files, folders and events, in their order."""
     remaining = iter([logs] if isinstance(logs, (str, os.PathLike)) else logs)
     while items := list(islice(remaining, _MOST_RECORDS)):
         # All are listed before any is read, so that a rotation in between is noticed.
         files = {
-            n: logs_in(x, MARK_KEYS)
+            n: logs_in(x, sdk.signature_keys)
             for n, x in enumerate(items)
             if isinstance(x, (str, os.PathLike))
         }
@@ -68,8 +68,9 @@ def chunks_of(logs: LogPath | Iterable[LogPath | Event]) -> Iterator[Chunk]:
                 events = []
                 for file in files[index]:
                     yield from chunks_of_log(file)
-            elif isinstance(item, Event):
+            elif isinstance(item, sdk.classes):
                 events.append((0, item))
             else:
-                raise TypeError(f"expected a path or an event, not {type(item).__name__}")
+                name = f"{type(item).__module__}.{type(item).__name__}".removeprefix("builtins.")
+                raise TypeError(f"expected a path or an event of this package, not {name}")
         yield Chunk("", events)

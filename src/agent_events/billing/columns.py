@@ -10,11 +10,12 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 import pyarrow as pa
 from pydantic_core import to_json
 
-from agent_events.billing.calls import PricedCall
-from agent_events.billing.selection import FIELD_TYPES, getter
+from agent_events.billing.calls import PricedCall, has_counts
+from agent_events.billing.fields import fields_of
 from agent_events.billing.summary import detail_totals
 from agent_events.runtime.marks import outcome_of
 from agent_events.runtime.request_ids import call_key
+from agent_events.runtime.sdk import Sdk
 
 COST_TYPE = pa.decimal128(38, 24)
 _DETAIL_TOTALS = ("cache_read_tokens", "cache_creation_tokens", "reasoning_tokens")
@@ -34,22 +35,26 @@ _SCALARS = {
 
 
 @cache
-def schema() -> pa.Schema:
-    columns = {name: type_ or pa.string() for name, type_ in _field_types().items()}
-    return pa.schema([*columns.items(), *_ADDED_COLUMNS.items(), ("cost_usd", COST_TYPE)])
+def schema(sdk: Sdk) -> pa.Schema:
+    added = _ADDED_COLUMNS | {"cost_usd": COST_TYPE}
+    columns = {
+        f"event_{name}" if name in added else name: type_ or pa.string()
+        for name, type_ in _field_types(sdk).items()
+    }
+    return pa.schema([*columns.items(), *added.items()])
 
 
-def rows_of(calls: Iterable[PricedCall]) -> pa.RecordBatch:
-    names, rows = tuple(_field_types()), []
+def rows_of(sdk: Sdk, calls: Iterable[PricedCall]) -> pa.RecordBatch:
+    names, getter, rows = tuple(_field_types(sdk)), fields_of(sdk).getter, []
     for event, cost in calls:
-        details = _NO_DETAILS if event.usage_status == "unknown" else detail_totals(event)
+        details = detail_totals(event) if has_counts(event) else _NO_DETAILS
         added = call_key(event), outcome_of(event), *details
-        rows.append((*getter(type(event), names)(event), *added, cost))
+        rows.append((*getter(type(event), names, False)(event), *added, cost))
     if not rows:
-        return pa.RecordBatch.from_pylist([], schema())
+        return pa.RecordBatch.from_pylist([], schema(sdk))
     *columns, costs = zip(*rows, strict=True)
-    types = [*_field_types().values(), *_ADDED_COLUMNS.values()]
-    return pa.record_batch([*map(_array, columns, types), _costs(costs)], schema())
+    types = [*_field_types(sdk).values(), *_ADDED_COLUMNS.values()]
+    return pa.record_batch([*map(_array, columns, types), _costs(costs)], schema(sdk))
 
 
 def _array(values: tuple[object, ...], type_: pa.DataType | None) -> pa.Array:
@@ -68,9 +73,9 @@ def _costs(costs: tuple[Decimal | None, ...]) -> pa.Array:
 
 
 @cache
-def _field_types() -> dict[str, pa.DataType | None]:
+def _field_types(sdk: Sdk) -> dict[str, pa.DataType | None]:
     """None for a field that no column type fits, which is written as JSON text."""
-    return {name: _column_type(annotations) for name, annotations in FIELD_TYPES.items()}
+    return {name: _column_type(annotations) for name, annotations in fields_of(sdk).types.items()}
 
 
 def _column_type(annotations: list[object]) -> pa.DataType | None:

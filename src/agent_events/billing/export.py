@@ -5,6 +5,7 @@ import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,7 @@ from agent_events.billing import columns
 from agent_events.billing.calls import Listener, Notes, PricedCall, Query, read_calls
 from agent_events.billing.chunks import Chunk
 from agent_events.billing.rates import in_full
+from agent_events.runtime.sdk import Sdk
 
 FORMULA_START = (
     "^([\\s\\pZ]*[-=+@\uff1d\uff0b\uff0d\uff20])"  # spreadsheets take the wide forms too
@@ -26,7 +28,8 @@ _ROWS_IN_A_GROUP = 100_000
 def batches_of(
     chunks: Iterable[Chunk], query: Query, listener: Listener, notes: Notes
 ) -> Iterator[pa.RecordBatch]:
-    return _first_copies(read_calls(chunks, query, columns.rows_of, listener, notes))
+    make_rows = partial(columns.rows_of, query.selection.sdk)
+    return _first_copies(read_calls(chunks, query, make_rows, listener, notes))
 
 
 def write_table(
@@ -41,15 +44,13 @@ def write_table(
     """The number of rows written. An exception, from `before_saving` too, leaves `out` as it was."""
     notes, is_csv = Notes(), out.suffix.lower() == ".csv"
     make_rows, write = (_csv_rows, _write_csv) if is_csv else (columns.rows_of, _write_parquet)
-    out = out.resolve()
+    sdk, out = query.selection.sdk, out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".exporting-", dir=out.parent) as aside:
-        draft, calls = (
-            Path(aside, out.name),
-            read_calls(chunks, query, make_rows, listener, notes, jobs),
-        )
+        draft = Path(aside, out.name)
+        calls = read_calls(chunks, query, partial(make_rows, sdk), listener, notes, jobs)
         with draft.open("wb") as file, closing(calls):
-            rows = write(_first_copies(calls), file)
+            rows = write(sdk, _first_copies(calls), file)
             file.flush()
             os.fsync(file.fileno())
         before_saving()
@@ -63,31 +64,31 @@ def _first_copies(calls: Iterable[tuple[pa.RecordBatch, list[bool]]]) -> Iterato
     return (rows if all(are_first) else rows.filter(are_first) for rows, are_first in calls)
 
 
-def _write_parquet(batches: Iterable[pa.RecordBatch], file: IO[bytes]) -> int:
+def _write_parquet(sdk: Sdk, batches: Iterable[pa.RecordBatch], file: IO[bytes]) -> int:
     written, group = 0, list[pa.RecordBatch]()
-    with parquet.ParquetWriter(file, columns.schema()) as writer:
+    with parquet.ParquetWriter(file, columns.schema(sdk)) as writer:
         for batch in batches:
             group.append(batch)
             written += len(batch)
             if sum(map(len, group)) >= _ROWS_IN_A_GROUP:
                 writer.write_table(pa.Table.from_batches(group))
                 group = []
-        writer.write_table(pa.Table.from_batches(group, columns.schema()))
+        writer.write_table(pa.Table.from_batches(group, columns.schema(sdk)))
     return written
 
 
-def _write_csv(batches: Iterable[pa.RecordBatch], file: IO[bytes]) -> int:
+def _write_csv(sdk: Sdk, batches: Iterable[pa.RecordBatch], file: IO[bytes]) -> int:
     file.write(BOM_UTF8)  # without it, Excel reads the file in a local code page
     written = 0
-    with csv.CSVWriter(file, _csv_rows([]).schema) as writer:
+    with csv.CSVWriter(file, _csv_rows(sdk, []).schema) as writer:
         for batch in batches:
             writer.write_batch(batch)
             written += len(batch)
     return written
 
 
-def _csv_rows(calls: Iterable[PricedCall]) -> pa.RecordBatch:
-    rows = columns.rows_of(calls)
+def _csv_rows(sdk: Sdk, calls: Iterable[PricedCall]) -> pa.RecordBatch:
+    rows = columns.rows_of(sdk, calls)
     return pa.record_batch([*map(_csv_cells, rows.columns)], rows.schema.names)
 
 

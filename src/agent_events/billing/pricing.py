@@ -5,15 +5,17 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from genai_prices import __version__ as _version
 from genai_prices.types import Provider
 
 from agent_events.billing import catalogue, vendors
 from agent_events.billing.rates import EXACT, Basis, Rates, checked_rates, tier_name
 from agent_events.billing.tariffs import Listing, OwnTariff, usage_of
-from agent_events.models.events import AnyUsageEvent
 from agent_events.runtime import marks
 from agent_events.runtime.providers.bedrock import with_bedrock_prefix
+from agent_events.runtime.shapes import UsageShape
 
+DATA_VERSION = f"genai-prices {_version}"
 _HUGGING_FACE = "router.huggingface.co"
 
 
@@ -33,7 +35,7 @@ class Pricer:
     def __init__(self, rates: Rates | None) -> None:
         self._own = {name: _OwnPrices(name, own) for name, own in (rates or {}).items()}
 
-    def price(self, event: AnyUsageEvent) -> tuple[Decimal | None, Basis | None]:
+    def price(self, event: UsageShape) -> tuple[Decimal | None, Basis | None]:
         """The whole cost in USD, or None if it is unknown, and what it rests on if that needs saying."""
         own = self._own.get(event.upstream_model_id) or self._own.get(event.model_alias)
         if (usage := usage_of(event)) is None:
@@ -66,7 +68,7 @@ class _OwnPrices:
         self.basis = Basis("own rate", name)
 
     def price(
-        self, event: AnyUsageEvent, usage: dict[str, int], terms: _Terms
+        self, event: UsageShape, usage: dict[str, int], terms: _Terms
     ) -> tuple[Decimal | None, Basis]:
         tier, listing = terms.tier, terms.listing or terms.standard_listing
         if tier not in self._tariffs:
@@ -86,13 +88,13 @@ class _OwnPrices:
 _own_tariff = lru_cache(maxsize=4096)(OwnTariff)
 
 
-def _fees_of(event: AnyUsageEvent, terms: _Terms) -> dict[str, int]:
+def _fees_of(event: UsageShape, terms: _Terms) -> dict[str, int]:
     details = event.input_token_details
     return {key.removeprefix(marks.FEE): details[key] for key in terms.fee_keys if details[key]}
 
 
 def _with_fees(
-    cost: Decimal | None, event: AnyUsageEvent, terms: _Terms, rates: Mapping[str, Decimal]
+    cost: Decimal | None, event: UsageShape, terms: _Terms, rates: Mapping[str, Decimal]
 ) -> Decimal | None:
     for fee, number in _fees_of(event, terms).items():
         if cost is None or fee not in rates:

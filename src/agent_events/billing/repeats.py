@@ -13,18 +13,19 @@ from enum import Enum
 from functools import cache
 from hashlib import blake2b
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import orjson
 from pydantic_core import to_jsonable_python
 
 from agent_events.exact import Model
 from agent_events.exact.keys import mentions
-from agent_events.models.events import USAGE_UNION, AnyUsageEvent
 from agent_events.runtime.codec import upgrade
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.marks import UNATTRIBUTED
 from agent_events.runtime.request_ids import is_unique
+from agent_events.runtime.sdk import home_of
+from agent_events.runtime.shapes import UsageShape
 
 Fingerprint: TypeAlias = tuple[bytes, bytes | None]
 """The entries of an event's own id and of its request's. They are the same in any process.
@@ -36,7 +37,6 @@ _DIGEST_BYTES = 12  # two of a billion ids share a digest with a chance of 1 in 
 _COUNTS = slice(_DIGEST_BYTES, _DIGEST_BYTES + 4)
 _TENANT = slice(_COUNTS.stop, None)
 _NO_TENANT = bytes(2)
-_CURRENT_CLASSES = frozenset(USAGE_UNION.__members__.values())
 
 _new_hasher = blake2b(digest_size=_DIGEST_BYTES).copy  # copying one is faster than making one
 
@@ -52,11 +52,11 @@ class Verdict(Enum):
         self.is_new = meaning.startswith("new")
 
 
-def fingerprint_of(event: AnyUsageEvent) -> Fingerprint:
-    compared = event
-    if event.__class__ not in _CURRENT_CLASSES:
+def fingerprint_of(event: UsageShape) -> Fingerprint:
+    compared: Any = event
+    if (home := home_of(event.__class__)) and not home.version.is_current:
         with suppress(InvalidEventError):  # so that an upgraded copy is a plain repeat
-            compared = upgrade(event)
+            compared = upgrade(home.sdk, compared)
     contents = _all_but_times(compared.__class__)(compared.__dict__)
     checksum = zlib.crc32(orjson.dumps(contents, to_jsonable_python, orjson.OPT_SORT_KEYS))
     return _digest(event.event_id) + checksum.to_bytes(4), _request_entry(event)
@@ -91,7 +91,7 @@ class Repeats:
         return None
 
 
-def _request_entry(event: AnyUsageEvent) -> bytes | None:
+def _request_entry(event: UsageShape) -> bytes | None:
     """An id that is not unique has no checksums, since it proves nothing."""
     if not (request_id := event.provider_request_id):
         return None

@@ -1,20 +1,33 @@
 """Adds the stream of calls up, by groups."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, fields
+from datetime import date
 from decimal import Decimal
 from functools import partial, reduce
 from itertools import compress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from pydantic_core import to_jsonable_python
 
-from agent_events.billing.calls import Listener, Notes, PricedCall, Query, read_calls
-from agent_events.billing.chunks import Chunk
-from agent_events.billing.rates import EXACT
-from agent_events.billing.selection import PERIODS, check_field, getter
-from agent_events.models.events import AnyUsageEvent
+from agent_events.billing.calls import (
+    Callbacks,
+    Listener,
+    Notes,
+    PricedCall,
+    Query,
+    has_counts,
+    read_calls,
+)
+from agent_events.billing.chunks import Chunk, LogPath, chunks_of
+from agent_events.billing.fields import PERIODS, fields_of
+from agent_events.billing.rates import EXACT, Rates
+from agent_events.billing.selection import Selection
+from agent_events.exact import Model
+from agent_events.runtime.errors import InvalidEventError
+from agent_events.runtime.sdk import Sdk
+from agent_events.runtime.shapes import UsageShape
 
 _Key: TypeAlias = tuple[object, ...]
 _Row: TypeAlias = tuple[_Key, tuple[int, ...] | None, str | None]
@@ -56,6 +69,26 @@ class Summary(Notes):
     """By date if `by` starts with `day` or `month`, and otherwise the largest first."""
 
 
+def summarize(
+    sdk: Sdk,
+    logs: LogPath | Iterable[LogPath | Model],
+    *,
+    by: Sequence[str],
+    since: date | None,
+    until: date | None,
+    where: Mapping[str, str | Collection[str]] | None,
+    top: int | None,
+    cost: bool,
+    rates: Rates | None,
+    on_invalid: Callable[[InvalidEventError], object] | None,
+    on_conflict: Callable[[Any], object] | None,
+) -> Summary:
+    """The work of each package's `totals.summarize`."""
+    query = Query(Selection(sdk, since, until, where or {}), cost or rates is not None, rates)
+    listener, by = Callbacks(on_invalid, on_conflict), [by] if isinstance(by, str) else by
+    return summary_of(chunks_of(sdk, logs), query, listener, by=by, top=top)
+
+
 def summary_of(
     chunks: Iterable[Chunk],
     query: Query,
@@ -67,13 +100,14 @@ def summary_of(
 ) -> Summary:
     by = tuple(dict.fromkeys(by))
     for name in by:
-        check_field(name)
+        fields_of(query.selection.sdk).check(name)
     if top is not None and top < 1:
         raise ValueError("top must be at least 1")
 
     summary = Summary()
     groups: dict[_Key, Totals] = {} if by else {(): Totals()}
-    with closing(read_calls(chunks, query, partial(_rows, by), listener, summary, jobs)) as batches:
+    rows_of = partial(_rows, query.selection.sdk, by)
+    with closing(read_calls(chunks, query, rows_of, listener, summary, jobs)) as batches:
         for rows, are_first in batches:
             for key, counts, cost in compress(rows, are_first):
                 totals = groups.get(key) or groups.setdefault(key, Totals())
@@ -89,17 +123,18 @@ def summary_of(
     return summary
 
 
-def detail_totals(event: AnyUsageEvent) -> tuple[int, int, int]:
+def detail_totals(event: UsageShape) -> tuple[int, int, int]:
     """The tokens that were read from the cache, written to it, and spent on reasoning."""
     inputs, outputs = event.input_token_details, event.output_token_details
     return inputs.get("cache_read", 0), inputs.get("cache_creation", 0), outputs.get("reasoning", 0)
 
 
-def _rows(by: tuple[str, ...], calls: Iterable[PricedCall]) -> list[_Row]:
+def _rows(sdk: Sdk, by: tuple[str, ...], calls: Iterable[PricedCall]) -> list[_Row]:
     rows: list[_Row] = []
+    getter = fields_of(sdk).getter
     for event, cost in calls:
         key = getter(type(event), by)(event)
-        if event.usage_status == "unknown":
+        if not has_counts(event):
             rows.append((key, None, None))
         else:
             counts = (event.input_tokens or 0, event.output_tokens or 0, *detail_totals(event))

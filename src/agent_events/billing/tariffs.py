@@ -9,9 +9,9 @@ from genai_prices import Usage
 from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
 from agent_events.billing.rates import EXACT
-from agent_events.models.events import AnyUsageEvent
 from agent_events.runtime.marks import BILLED
 from agent_events.runtime.providers.openai_responses import TWELVE_HOUR_CACHE
+from agent_events.runtime.shapes import UsageShape
 
 _TWELVE_HOUR_WRITES = "cache_write_12h_tokens"  # a unit that genai-prices does not have
 _MEDIA = ("audio", "image", "video")
@@ -53,7 +53,7 @@ _FEE_UNITS = {
 """For each fee that a list may have: the key of its rate, and the units that it counts toward."""
 
 
-def usage_of(event: AnyUsageEvent) -> dict[str, int] | None:
+def usage_of(event: UsageShape) -> dict[str, int] | None:
     """The counts of an event, by the names that genai-prices gives to its units."""
     if event.input_tokens is None or event.output_tokens is None:
         return None

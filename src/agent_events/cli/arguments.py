@@ -6,8 +6,6 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from agent_events.billing.selection import GROUP_FIELDS
-
 _MOST_JOBS = 256
 _A_SCHEMA = "a JSON Schema or an OpenAPI document, as JSON or YAML; FILE#/POINTER takes one part"
 _DATE_AND_OFFSET = re.compile(r"(\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))([-+Z].*)")
@@ -17,14 +15,16 @@ class _ShowVersion(argparse.Action):
     """Looks the version up only when asked, so that the commands also run without an install."""
 
     def __call__(self, parser: argparse.ArgumentParser, *given: object, **named: object) -> None:
-        print(parser.prog, version(parser.prog))
+        print("agent-events", version("agent-events"))
         parser.exit()
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(package: str) -> argparse.ArgumentParser:
+    """A generated `package` has only the commands that read logs."""
+    more = "" if package else ", and make models from schemas"
     parser = argparse.ArgumentParser(
-        prog="agent-events",
-        description="Check, total and draw logs of events, and make models from schemas.",
+        prog=f"python -m {package}" if package else "agent-events",
+        description=f"Check, total and draw logs of events{more}.",
         epilog="Exit status: 0 clean, 1 invalid or conflicting events, 2 misuse or an unreadable file.",
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
@@ -42,6 +42,9 @@ def make_parser() -> argparse.ArgumentParser:
     trace = on_logs("trace", "draw the agent events as a tree")
     trace.add_argument("--session", metavar="ID", help="only the events of this session")
     _add_prices(trace)
+    if package:
+        return parser
+    _add_init(commands.add_parser("init", help="give this application an SDK with its own schemas"))
     _add_generate(commands.add_parser("generate", help="make typed models from a JSON Schema"))
     _add_diff(commands.add_parser("diff", help="say what an edit of a schema breaks"))
     return parser
@@ -63,9 +66,8 @@ def _add_summary(parser: argparse.ArgumentParser) -> None:
         "--by",
         action="append",
         default=[],
-        choices=GROUP_FIELDS,
         metavar="FIELD",
-        help=f"group by this field; repeatable. One of: {', '.join(GROUP_FIELDS)}",
+        help="group by a field of the usage event, or by day, month or outcome; repeatable",
     )
     _add_selection(parser)
     parser.add_argument("--top", type=int, metavar="N", help="only the N largest groups")
@@ -110,13 +112,30 @@ def _add_jobs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="read in N processes")
 
 
-def _add_generate(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Write a package of exact, typed models for a JSON Schema."
-    parser.epilog = "Exit status: 0 done, 1 out of date, 2 misuse or a refused schema."
-    parser.add_argument("schema", metavar="SCHEMA", help=_A_SCHEMA)
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help="the package's folder"
+def _add_init(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Copy the shipped schemas, add [tool.agent-events] to pyproject.toml, and generate an SDK."
     )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="such as src/myapp/events"
+    )
+    parser.add_argument(
+        "--schemas",
+        type=Path,
+        default=Path("schemas"),
+        metavar="DIR",
+        help="where the schemas go (default: %(default)s)",
+    )
+
+
+def _add_generate(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Write a package of exact, typed models for a JSON Schema. Without one, do what"
+        " [tool.agent-events] in pyproject.toml says."
+    )
+    parser.epilog = "Exit status: 0 done, 1 out of date, 2 misuse or a refused schema."
+    parser.add_argument("schema", nargs="?", metavar="SCHEMA", help=_A_SCHEMA)
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the package's folder")
     parser.add_argument(
         "--root", metavar="NAME", help="the root's type (default: the schema's title or file name)"
     )
@@ -141,8 +160,7 @@ def _add_draft(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--draft",
         choices=["4", "6", "7", "2019-09", "2020-12"],
-        default="2020-12",
-        help="the draft of a file that names none (default: %(default)s)",
+        help="the draft of a file that names none (default: 2020-12)",
     )
 
 

@@ -13,12 +13,13 @@ from agent_events.cli.arguments import wants_cost
 from agent_events.cli.logs import Logs
 from agent_events.cli.summary_formats import WRITERS, Report
 from agent_events.cli.text import UNREADABLE, counted, printable, warn
+from agent_events.runtime.sdk import Sdk
 
 _MOST_MODELS_NAMED = 20
 
 
 def summary(logs: Logs, arguments: argparse.Namespace) -> None:
-    query = query_of(arguments)
+    query = query_of(logs.sdk, arguments)
     totals = summary_of(
         logs.chunks(), query, logs, by=arguments.by, top=arguments.top, jobs=arguments.jobs
     )
@@ -40,7 +41,7 @@ def export(logs: Logs, arguments: argparse.Namespace) -> None:
         if logs.exit_status == UNREADABLE:
             raise ValueError(f"a log could not be read to its end, so {out} was not written")
 
-    query = query_of(arguments)
+    query = query_of(logs.sdk, arguments)
     try:
         rows, notes = write_table(
             logs.chunks(), query, logs, out, arguments.jobs, before_saving=check_that_all_was_read
@@ -54,20 +55,20 @@ def export(logs: Logs, arguments: argparse.Namespace) -> None:
     report_prices(notes, arguments)
 
 
-def query_of(arguments: argparse.Namespace) -> Query:
+def query_of(sdk: Sdk, arguments: argparse.Namespace) -> Query:
     given, where = vars(arguments), defaultdict[str, list[str]](list)
     for name, value in given.get("where", ()):
         where[name].append(value)
     rates = None if arguments.prices is None else read_rates(arguments.prices)
     return Query(
-        Selection(given.get("since"), given.get("until"), where), wants_cost(arguments), rates
+        Selection(sdk, given.get("since"), given.get("until"), where), wants_cost(arguments), rates
     )
 
 
 def report_prices(notes: Notes, arguments: argparse.Namespace) -> None:
     if not wants_cost(arguments):
         return
-    from agent_events.prices import DATA_VERSION
+    from agent_events.billing.pricing import DATA_VERSION
 
     own_file = arguments.prices
     warn(f"prices are from {f'{own_file}, then ' if own_file else ''}{DATA_VERSION}")

@@ -8,13 +8,15 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 
 from agent_events.cli.arguments import make_parser, wants_cost
 from agent_events.cli.text import UNREADABLE, warn
+from agent_events.runtime.sdk import Sdk
 
 _INTERRUPTED = 130
-_EXTRAS = {"generate": "codegen", "diff": "codegen", "export": "tables"}
+_EXTRAS = {"init": "codegen", "generate": "codegen", "diff": "codegen", "export": "tables"}
 _PACKAGES = {
     "cli": ["rich"],
     "codegen": [
@@ -30,14 +32,15 @@ _PACKAGES = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: str = "") -> int:
+    """Without `sdk`, logs hold the shipped events. With it, `package` is what `python -m` ran."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = UNREADABLE
     try:
         try:
             with _sigterm_as_interrupt():
-                status = _run(make_parser().parse_args(argv))
+                status = _run(make_parser(package).parse_args(argv), sdk)
         finally:
             sys.stdout.flush()  # also after --help
     except KeyboardInterrupt:
@@ -66,7 +69,7 @@ def _sigterm_as_interrupt() -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _run(arguments: argparse.Namespace) -> int:
+def _run(arguments: argparse.Namespace, sdk: Sdk | None) -> int:
     name = arguments.command
     extras = [_EXTRAS.get(name, "cli")]
     if wants_cost(arguments) and name != "export":
@@ -78,13 +81,14 @@ def _run(arguments: argparse.Namespace) -> int:
         warn(f"{name} needs {named}: install agent-events[{','.join(missing)}]")
         return UNREADABLE
 
-    if name not in ("generate", "diff"):
+    if _EXTRAS.get(name) != "codegen":
         from agent_events.cli import log_commands
 
-        return log_commands.run(arguments)
+        # Only now, since `generate` must run while the shipped models are broken.
+        return log_commands.run(sdk or import_module("agent_events.models.events").SDK, arguments)
 
     from agent_events.cli import schemas
 
-    if name == "diff":
-        return schemas.diff(arguments)
-    return schemas.generate(arguments)
+    return {"init": schemas.init, "generate": schemas.generate, "diff": schemas.diff}[name](
+        arguments
+    )

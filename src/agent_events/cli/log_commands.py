@@ -6,17 +6,16 @@ from contextlib import closing, suppress
 from functools import partial
 
 from agent_events.billing import parallel
-from agent_events.billing.calls import event_in
+from agent_events.billing.calls import event_in, loader_of
 from agent_events.billing.chunks import Chunk
 from agent_events.cli import bills, trace
 from agent_events.cli.logs import Logs
 from agent_events.cli.text import UNREADABLE, counted, warn
-from agent_events.runtime.codec import loads
-from agent_events.runtime.codec.kinds import MARK_KEYS
 from agent_events.runtime.errors import InvalidEventError
+from agent_events.runtime.sdk import Sdk
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(sdk: Sdk, arguments: argparse.Namespace) -> int:
     commands = {
         "validate": _validate,
         "summary": bills.summary,
@@ -25,10 +24,11 @@ def run(arguments: argparse.Namespace) -> int:
     }
     command = commands[arguments.command]
     logs = Logs(
+        sdk,
         arguments.files,
         reports_to_stdout=command is _validate,
         not_a_log=getattr(arguments, "prices", None),
-        keys=[] if getattr(arguments, "schema", None) else MARK_KEYS,
+        is_any_json=bool(getattr(arguments, "schema", None)),
     )
     try:
         # If the reader of the output has seen enough, the status still holds.
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
-    load: Callable[[bytes], object] | None = loads
+    load: Callable[[bytes], object] | None = loader_of(logs.sdk)
     if arguments.schema is not None:
         from agent_events.cli import schemas  # it needs the extra `codegen`
 
@@ -66,7 +66,7 @@ def _errors_in(load: Callable[[bytes], object], chunk: Chunk) -> list[InvalidEve
 
 
 def _trace(logs: Logs, arguments: argparse.Namespace) -> None:
-    query = bills.query_of(arguments)
+    query = bills.query_of(logs.sdk, arguments)
     tree = trace.Trace(logs.chunks(), logs, session=arguments.session, query=query)
     logs.report_left_out(tree.notes)
     if arguments.session is not None and not tree.roots:

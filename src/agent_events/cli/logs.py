@@ -8,10 +8,10 @@ from agent_events.billing.calls import Notes
 from agent_events.billing.chunks import Chunk, chunks_of_log
 from agent_events.cli.progress import ProgressBar
 from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
-from agent_events.models.events import AnyUsageEvent
-from agent_events.runtime.codec.kinds import MARK_KEYS
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.jsonl.folders import LogFile, logs_in
+from agent_events.runtime.sdk import Sdk
+from agent_events.runtime.shapes import UsageShape
 
 
 class Logs:
@@ -19,16 +19,18 @@ class Logs:
 
     def __init__(
         self,
+        sdk: Sdk,
         names: Sequence[str],
         *,
         reports_to_stdout: bool = False,
         not_a_log: str | None = None,
-        keys: list[str] = MARK_KEYS,
+        is_any_json: bool = False,
     ) -> None:
         """`not_a_log` is a file to pass over in a folder, such as that of the prices.
 
-        `keys` tell a log from the other files there.
+        With `is_any_json`, a log there need not hold the events of `sdk`.
         """
+        self.sdk, keys = sdk, [] if is_any_json else sdk.signature_keys
         self.files = [file for name in names for file in _files_in(name, not_a_log, keys)]
         """Each file, or the error of a folder that could not be listed."""
         self.invalid_count = 0
@@ -58,7 +60,7 @@ class Logs:
         report = printable(f"{chunk.file}:{error.line}: {reasons}")
         print(report, file=sys.stdout if self._reports_to_stdout else sys.stderr)
 
-    def conflict(self, chunk: Chunk, line: int, event: AnyUsageEvent, reason: str) -> None:
+    def conflict(self, chunk: Chunk, line: int, event: UsageShape, reason: str) -> None:
         self.exit_status = max(self.exit_status, INVALID)
         warn(f"{chunk.file}:{line}: {event.event_id} is left out: {reason}")
 

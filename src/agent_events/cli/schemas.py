@@ -1,4 +1,4 @@
-"""The commands `generate` and `diff`, and `validate --schema`. They need the extra `codegen`."""
+"""The commands `init`, `generate` and `diff`, and `validate --schema`. They need the extra `codegen`."""
 
 import argparse
 import json
@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from agent_events.cli.text import printable, warn
+from agent_events.codegen import refusal
+from agent_events.codegen.diff import report as reports
+from agent_events.codegen.drafts import Draft
+from agent_events.codegen.job import PYPROJECT, TABLE, Job, job_of_project
+from agent_events.codegen.package import generate_package
+from agent_events.codegen.sdk.project import generate_sdk
+from agent_events.codegen.sdk.start import start
 from agent_events.runtime.codec.own_models import load_as
-
-if TYPE_CHECKING:  # in a checkout, type checkers know the generator only by its folder
-    from codegen import drafts, package as packages, refusal
-    from codegen.diff import report as reports
-else:
-    from agent_events.codegen import drafts, package as packages, refusal
-    from agent_events.codegen.diff import report as reports
 
 DONE, NEEDS_ACTION, REFUSED = 0, 1, 2
 
@@ -40,35 +40,63 @@ _ADVICE = {
 }
 
 
-def generate(arguments: argparse.Namespace) -> int:
-    warnings, out, only_check = refusal.Warnings(), arguments.out, arguments.check
+def init(arguments: argparse.Namespace) -> int:
+    from agent_events.models.events import SDK  # `generate` must run while this is broken
+
+    current = {version.kind: version.number for version in SDK.versions if version.is_current}
     try:
-        package = packages.generate_package(
-            arguments.schema,
-            arguments.root,
-            warnings,
-            draft=_draft(arguments),
-            has_defaults=arguments.defaults,
-            names=dict(arguments.name),
-        )
-        changes = package.write(out, only_check=only_check)
+        start(arguments.out, arguments.schemas, current, refusal.Warnings())
+    except refusal.RefusalError as error:
+        return _refuse(error)
+    print(printable(f"Copied the schemas to {arguments.schemas}"))
+    print(f"Added [{TABLE}] to {PYPROJECT}")
+    print(printable(f"Wrote the SDK to {arguments.out}"))
+    print("After you edit a schema, run `agent-events generate`.")
+    return DONE
+
+
+def generate(arguments: argparse.Namespace) -> int:
+    warnings, only_check = refusal.Warnings(), arguments.check
+    try:
+        job = _job(arguments)
+        package = (generate_sdk if job.is_sdk else generate_package)(job, warnings)
+        changes = package.write(job.out, only_check=only_check)
     except refusal.RefusalError as error:
         return _refuse(error, ". Nothing was written.")
     _show(warnings)
-
     if only_check and changes:
         for path in (*changes.written, *changes.removed):
             warn(f"{path} is out of date; run this command without --check")
         return NEEDS_ACTION
-    said = (
-        f"Wrote {package.summary} to {out}"
-        if changes
-        else f"{package.summary} in {out} is up to date"
-    )
-    print(printable(said))
+    if not changes:
+        said = [f"{package.summary} in {job.out} is up to date"]
+    elif job.is_sdk:
+        said = [f"Wrote {p}" for p in changes.written] + [f"Removed {p}" for p in changes.removed]
+    else:
+        said = [f"Wrote {package.summary} to {job.out}"]
+    print(*map(printable, said), sep="\n")
     if package.has_rules:
         print("It has rules that no type can express, so it needs agent-events[rules] to run.")
     return DONE
+
+
+def _job(arguments: argparse.Namespace) -> Job:
+    if not arguments.schema:
+        given = (name for name, value in vars(arguments).items() if value)
+        for name in (each.replace("_", "-") for each in given if each not in ("command", "check")):
+            hint = f"without a schema, the settings come from [{TABLE}] in {PYPROJECT}"
+            raise refusal.RefusalError(f"--{name}", hint)
+        return job_of_project()
+    if arguments.out is None:
+        raise refusal.RefusalError("--out", "name the package's folder")
+    return Job(
+        [arguments.schema],
+        arguments.out,
+        root=arguments.root,
+        names=dict(arguments.name),
+        draft=_draft(arguments),
+        has_defaults=arguments.defaults,
+    )
 
 
 def diff(arguments: argparse.Namespace) -> int:
@@ -79,7 +107,7 @@ def diff(arguments: argparse.Namespace) -> int:
                 arguments.old,
                 arguments.new,
                 warnings,
-                draft=_draft(arguments),
+                draft=_draft(arguments) or Draft.V2020,
                 lists_notes=arguments.descriptions,
                 on_progress=on_progress,
             )
@@ -101,15 +129,15 @@ def loader_for(arguments: argparse.Namespace) -> Callable[[bytes], object] | Non
     return partial(_load, arguments.schema, _draft(arguments))
 
 
-def _load(schema: str, draft: drafts.Draft, record: bytes) -> object:
+def _load(schema: str, draft: Draft | None, record: bytes) -> object:
     """A worker process gets the schema's name, since a generated class cannot be sent to it."""
     return load_as(_root_type(schema, draft)[0], record)
 
 
 @cache
-def _root_type(schema: str, draft: drafts.Draft) -> tuple[object, refusal.Warnings]:
+def _root_type(schema: str, draft: Draft | None) -> tuple[object, refusal.Warnings]:
     warnings = refusal.Warnings()
-    package = packages.generate_package(schema, None, warnings, draft=draft, needs_root=True)
+    package = generate_package(Job([schema], Path(), draft=draft), warnings, needs_root=True)
     return package.root_type, warnings
 
 
@@ -161,8 +189,8 @@ def _print_text(report: reports.Report) -> None:
     print(f"\n{_ADVICE[report.rollout]}")
 
 
-def _draft(arguments: argparse.Namespace) -> drafts.Draft:
-    return drafts.Draft(int(arguments.draft.partition("-")[0]))
+def _draft(arguments: argparse.Namespace) -> Draft | None:
+    return Draft.called(arguments.draft) if arguments.draft else None
 
 
 def _refuse(error: refusal.RefusalError, ending: str = "") -> int:

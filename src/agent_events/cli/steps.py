@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from rich.text import Text
 
 from agent_events.cli.text import printable
-from agent_events.models.events import AnyAgentEvent
+from agent_events.runtime.shapes import AgentShape
 
 _LONGEST_TEXT = 120
 _SPAN_NAMES = {"TASK_STARTED": "task", "TOOL_STARTED": "tool", "LLM_REQUEST": "llm"}
@@ -34,7 +34,7 @@ class Step(NamedTuple):
         return Text("  ").join([label, *(Text(text, style) for text, style in details if text)])
 
 
-def describe(event: AnyAgentEvent) -> Step:
+def describe(event: AgentShape) -> Step:
     data = event.data
     task, tool, llm, metrics = data.task_info, data.tool_info, data.llm_info, data.metrics
     failure = _error_text(tool.error) if tool and tool.error else ""

@@ -7,19 +7,29 @@ from datetime import datetime
 from decimal import Decimal, localcontext
 from functools import partial
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from rich.text import Text
 
-from agent_events.billing.calls import Listener, Notes, PricedCall, Query, event_in, read_calls
+from agent_events.billing.calls import (
+    Listener,
+    Notes,
+    PricedCall,
+    Query,
+    event_in,
+    has_counts,
+    loader_of,
+    read_calls,
+)
 from agent_events.billing.chunks import Chunk
 from agent_events.billing.rates import EXACT
 from agent_events.cli.console import PlainConsole
 from agent_events.cli.steps import Step, describe, shortened
 from agent_events.cli.summary_formats import rounded
 from agent_events.cli.text import counted
-from agent_events.models.events import AnyAgentEvent
+from agent_events.exact import Model
 from agent_events.runtime.codec import dumps
+from agent_events.runtime.shapes import is_agent
 
 _CLOSED_BY = {
     "TASK_STARTED": ("TASK_COMPLETED",),
@@ -58,7 +68,7 @@ class _Call(NamedTuple):
 def _calls_of(calls: Iterable[PricedCall], *, has_cost: bool) -> list[_Call]:
     rows = []
     for event, cost in calls:
-        is_unknown = event.usage_status == "unknown"
+        is_unknown = not has_counts(event)
         is_unpriced = has_cost and cost is None and not is_unknown
         tokens = event.input_tokens or 0, event.output_tokens or 0
         usage = Usage(*tokens, is_unknown, is_unpriced, cost is not None, cost or Decimal())
@@ -87,6 +97,7 @@ class Trace:
         self.notes = Notes()
         self._nodes: list[Node] = []
         self._by_id: dict[str, Node] = {}
+        self._load = loader_of(query.selection.sdk)
         rows_of = partial(_calls_of, has_cost=query.has_cost)
         batches = read_calls(
             self._with_steps(chunks, session), query, rows_of, listener, self.notes
@@ -100,11 +111,13 @@ class Trace:
         """Pass the chunks on, loaded, and keep their agent events."""
         seen = set()
         for chunk in chunks:
-            records: list[Any] = [(record[0], event_in(record)) for record in chunk.records]
+            records: list[Any] = [
+                (record[0], event_in(record, self._load)) for record in chunk.records
+            ]
             for _, event in records:
-                if not isinstance(event, AnyAgentEvent) or session not in (None, event.session_id):
+                if not is_agent(event) or session not in (None, event.session_id):
                     continue
-                if (identity := (event.event_id, hash(dumps(event)))) in seen:
+                if (identity := (event.event_id, hash(dumps(cast("Model", event))))) in seen:
                     self.notes.repeats += 1
                     continue
                 seen.add(identity)

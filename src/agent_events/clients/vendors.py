@@ -8,7 +8,8 @@ from typing import Any
 
 from agent_events.clients import bedrock, pools, sockets
 from agent_events.clients.pools import Binding, BoundPool
-from agent_events.runtime.recording.adapters import Layer, UsageAdapter
+from agent_events.runtime.recording.adapters import UsageAdapter
+from agent_events.runtime.recording.stack import Layer
 from agent_events.runtime.recording.wrapping import Function, wrap
 
 _SUPPORTED = (

@@ -1,10 +1,9 @@
 """Records LangChain's model calls, and its agents' runs. Needs the extra `langchain`."""
 
-try:
+from agent_events.runtime.extras import needs_extra
+
+with needs_extra("langchain"):
     import langchain_core  # noqa: F401
-except ImportError as error:
-    message = "agent_events.langchain needs the extra `langchain`: agent-events[langchain]"
-    raise ImportError(message) from error
 
 from agent_events.langchain.handler import UsageCallbackHandler
 

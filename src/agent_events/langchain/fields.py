@@ -6,12 +6,11 @@ from os import PathLike
 from typing import Any
 from uuid import UUID
 
-from agent_events.models.usage_keywords import UsageFields
-from agent_events.runtime.recording.adapters import is_acceptable
+from agent_events.runtime.recording.adapters import UsageAdapter
+from agent_events.runtime.recording.schemas import UsageSchema
 
-FieldsFromMetadata = Callable[[Mapping[str, Any]], UsageFields | None]
+FieldsFromMetadata = Callable[[Mapping[str, Any]], Mapping[str, object] | None]
 
-_FIELD_NAMES = frozenset(UsageFields.__annotations__)
 _FALLBACKS = {
     "provider_profile_id": "ls_provider",
     "provider_adapter": "ls_provider",
@@ -26,11 +25,12 @@ class FieldReader:
     def __init__(
         self,
         mapper: FieldsFromMetadata | None,
-        warn_once: Callable[[str], None],
+        adapter: UsageAdapter,
         *,
         infers_scope: bool,
     ) -> None:
-        self._mapper, self._warn_once, self._infers_scope = mapper, warn_once, infers_scope
+        self._mapper, self._warn_once, self._infers_scope = mapper, adapter.warn_once, infers_scope
+        self._schema = adapter.schema
 
     def inferred(self, metadata: Mapping[str, Any], *, is_below_tool: bool) -> dict[str, object]:
         fields = {name: metadata.get(key) for name, key in _FALLBACKS.items()}
@@ -40,7 +40,7 @@ class FieldReader:
         return self._tidy(fields)
 
     def named(self, metadata: Mapping[str, Any]) -> dict[str, object]:
-        return self._tidy({k: v for k, v in metadata.items() if k in _FIELD_NAMES})
+        return self._tidy({k: v for k, v in metadata.items() if self._schema.can_share(k)})
 
     def mapped(self, metadata: Mapping[str, Any]) -> dict[str, object]:
         try:
@@ -56,13 +56,13 @@ class FieldReader:
         """Keep what the schema accepts. A host's untidy value must not cost the event."""
         kept: dict[str, object] = {}
         for name, value in fields.items():
-            if type(value) is str and _is_acceptable_text(name, value):
+            if type(value) is str and _accepts_text(self._schema, name, value):
                 kept[name] = value
             elif value is None or (isinstance(value, str) and not value):
                 continue
-            elif is_acceptable(UsageFields, name, value):
+            elif self._schema.can_share(name) and self._schema.accepts(name, value):
                 kept[name] = value
-            elif _can_be_text(value) and _is_acceptable_text(name, str(value)):
+            elif _can_be_text(value) and _accepts_text(self._schema, name, str(value)):
                 kept[name] = str(value)
             else:
                 self._warn_once(f"A run's {name} is not valid by the schema, and is left out")
@@ -79,8 +79,8 @@ def base_url_of(serialized: object) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def _is_acceptable_text(name: str, text: str) -> bool:
-    return is_acceptable(UsageFields, name, text)
+def _accepts_text(schema: UsageSchema, name: str, text: str) -> bool:
+    return schema.can_share(name) and schema.accepts(name, text)
 
 
 def _can_be_text(value: object) -> bool:

@@ -15,13 +15,10 @@ from agent_events.langchain.fields import FieldReader, FieldsFromMetadata, base_
 from agent_events.langchain.steps import Steps, ToolError
 from agent_events.runtime.locks import ForkSafe
 from agent_events.runtime.providers.langchain import is_cache_hit
-from agent_events.runtime.recording.adapters import (
-    AbandonedError,
-    AgentRecorder,
-    OpenCall,
-    UsageAdapter,
-    UsageRecorder,
-)
+from agent_events.runtime.recording.adapters import OpenCall, UsageAdapter
+from agent_events.runtime.recording.agent import BaseAgentRecorder
+from agent_events.runtime.recording.flushing import AbandonedError
+from agent_events.runtime.recording.usage import BaseUsageRecorder
 
 
 @dataclass
@@ -43,20 +40,18 @@ class UsageCallbackHandler(BaseCallbackHandler):
 
     def __init__(
         self,
-        recorder: UsageRecorder,
+        recorder: BaseUsageRecorder,
         fields_from_metadata: FieldsFromMetadata | None = None,
         *,
         max_open_runs: int = 10_000,
-        agent: AgentRecorder | None = None,
+        agent: BaseAgentRecorder | None = None,
         infer_scope: bool = False,
     ) -> None:
         if max_open_runs < 1:
             raise ValueError("max_open_runs must be at least 1")
         self._adapter = UsageAdapter(recorder, steps=agent)
-        self._fields = FieldReader(
-            fields_from_metadata, self._adapter.warn_once, infers_scope=infer_scope
-        )
-        self._steps = Steps(agent, max_open_runs)
+        self._fields = FieldReader(fields_from_metadata, self._adapter, infers_scope=infer_scope)
+        self._steps = Steps(self._adapter.steps, max_open_runs)
         self._max_open_runs = max_open_runs
         self._guard = ForkSafe()
         # A caller can give several runs one id.

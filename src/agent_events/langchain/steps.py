@@ -7,19 +7,18 @@ from uuid import UUID
 
 from langchain_core.runnables.config import var_child_runnable_config
 
-from agent_events.runtime.recording.adapters import (
-    AbandonedError,
-    AgentRecorder,
-    Layer,
-    OpenCall,
-    Span,
-    ToolSpan,
+from agent_events.runtime.recording.adapters import OpenCall
+from agent_events.runtime.recording.agent import AgentSteps
+from agent_events.runtime.recording.context import (
     context_fields,
     open_spans,
     push_span,
     surroundings,
     usage_contexts,
 )
+from agent_events.runtime.recording.flushing import AbandonedError
+from agent_events.runtime.recording.spans import Span, ToolSpan
+from agent_events.runtime.recording.stack import Layer
 
 
 class ToolError(Exception):
@@ -43,7 +42,7 @@ class _Run:
 class Steps:
     """Each change to `_runs` is one atomic call, so threads need no lock here."""
 
-    def __init__(self, agent: AgentRecorder | None, most_open: int) -> None:
+    def __init__(self, agent: AgentSteps | None, most_open: int) -> None:
         self._agent, self._most_open = agent, most_open
         self._runs: OrderedDict[UUID, _Run] = OrderedDict()
 
@@ -58,7 +57,7 @@ class Steps:
     ) -> None:
         span = None
         if self._agent and (is_agent or parent_id not in self._runs):
-            span = self._agent.task(name, task_type="agent", parent=self._nearest_span(parent_id))
+            span = self._agent.agent(name, self._nearest_span(parent_id))
             # A batch starts several roots in one context, and a stream stays open in its reader's.
             span.begin(is_ambient=False)
         self._start(run_id, parent_id, span, fields)
@@ -88,7 +87,7 @@ class Steps:
         self._start(run_id, parent_id, span and span.begin(), fields).is_in_tool = True
 
     def draw_model_call(self, parent_id: UUID | None, call: OpenCall) -> None:
-        call.draw(self._agent, self._nearest_span(parent_id))
+        call.draw(self._nearest_span(parent_id))
 
     def end(self, run_id: UUID, error: BaseException | None = None, result: object = None) -> None:
         run = self._runs.pop(run_id, None)

@@ -1,11 +1,9 @@
 """The models of `AgentEvent`.
 
-Generated from schemas/agent-event.schema.json by `make generate`. Do not edit.
+Generated from schemas/agent-event.schema.json by `agent-events generate`. Do not edit.
 """
 
 from typing import Annotated, Literal, TypeAlias
-
-from pydantic.alias_generators import to_camel
 
 from agent_events.exact import (
     DateTime,
@@ -17,6 +15,7 @@ from agent_events.exact import (
     OpenModel,
     WholeNumber,
 )
+from pydantic.alias_generators import to_camel
 
 EventType: TypeAlias = Literal[
     "GENERAL",

@@ -1,14 +1,14 @@
 """The keywords of the builders of `AgentEvent`.
 
-Generated from schemas/agent-event.schema.json by `make generate`. Do not edit.
+Generated from schemas/agent-event.schema.json by `agent-events generate`. Do not edit.
 """
 
 from typing import Required
 
+from agent_events.exact import DateTime, Integer
 from typing_extensions import TypedDict
 
-from agent_events.exact import DateTime, Integer
-from agent_events.models.agent import (
+from .agent import (
     AlternativeTool,
     ContextInfo,
     LlmInfo,

@@ -1,8 +1,5 @@
-"""Keeps a released import path working.
+"""Written by hand, for the pickled events of the first release, which name this module."""
 
-Generated from codegen/sdk/settings.py by `make generate`. Do not edit.
-"""
-
-from agent_events.exact.containers import FrozenMap
+from agent_events.exact import FrozenMap
 
 __all__ = ["FrozenMap"]

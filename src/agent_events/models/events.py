@@ -1,15 +1,14 @@
 """The kinds of event, taken together.
 
-Generated from schemas/ by `make generate`. Do not edit.
+Generated from schemas/ by `agent-events generate`. Do not edit.
 """
 
-from typing import Literal, TypeAlias, cast
+from collections.abc import Callable
+from typing import Literal, TypeAlias
 
-from pydantic import BaseModel
+from agent_events.runtime import Sdk, Version
 
-from agent_events.exact import TaggedUnion
-from agent_events.models import agent, usage
-from agent_events.runtime.version import Version
+from . import agent, usage
 
 Kind: TypeAlias = Literal["usage", "agent"]
 
@@ -24,29 +23,25 @@ Event: TypeAlias = AnyUsageEvent | AnyAgentEvent
 CurrentEvent: TypeAlias = usage.UsageEvent | agent.AgentEvent
 """An event of any kind, in the version that the recorders write."""
 
-USAGE_UNION = cast("type[TaggedUnion]", usage.UsageEvent)
-"""`UsageEvent` as the class that it is at run time; type checkers see only a union."""
+Sink: TypeAlias = Callable[[Event], object]
+"""Any callable that takes an event, such as `events.append`."""
 
-
-def _as_class(root: object) -> type[BaseModel]:
-    return cast("type[BaseModel]", root)
-
-
-VERSIONS = (
+SDK = Sdk(
+    __name__,
     Version(
         "usage",
         1,
-        mark={"usage_status": None},
-        version_mark={"schema_version": [1]},
-        model=_as_class(usage.UsageEvent),
+        usage.UsageEvent,
+        kind_signature={"usage_status": None},
+        version_signature={"schema_version": [1]},
         is_current=True,
     ),
     Version(
         "agent",
         1,
-        mark={"eventType": None},
-        version_mark={},
-        model=_as_class(agent.AgentEvent),
+        agent.AgentEvent,
+        kind_signature={"eventType": None},
+        version_signature={},
         is_current=True,
     ),
 )

@@ -1,12 +1,10 @@
 """The models of `UsageEvent`.
 
-Generated from schemas/usage-event-v1.schema.json by `make generate`. Do not edit.
+Generated from schemas/usage-event-v1.schema.json by `agent-events generate`. Do not edit.
 """
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
-
-from pydantic import Field
 
 from agent_events.exact import (
     EMPTY_MAP,
@@ -18,6 +16,7 @@ from agent_events.exact import (
     UtcDateTime,
     WholeNumber,
 )
+from pydantic import Field
 
 SchemaVersion: TypeAlias = Annotated[Literal[1], ExactLiteral()]
 
@@ -141,7 +140,8 @@ class UnknownUsageEvent(UsageEventBase):
         None, Explain("output_tokens must be null when usage_status is 'unknown'")
     ] = None
     provider_total_tokens: Annotated[
-        None, Explain("provider_total_tokens must be null when usage_status is 'unknown'")
+        None,
+        Explain("provider_total_tokens must be null when usage_status is 'unknown'"),
     ] = None
 
 
@@ -150,6 +150,8 @@ if TYPE_CHECKING:
 else:
 
     class UsageEvent(
-        TaggedUnion, tag="usage_status", members=[ConfirmedUsageEvent, UnknownUsageEvent]
+        TaggedUnion,
+        tag="usage_status",
+        members=[ConfirmedUsageEvent, UnknownUsageEvent],
     ):
         """One of the variants, chosen by `usage_status`."""

@@ -1,13 +1,13 @@
 """The keywords of the builders of `UsageEvent`.
 
-Generated from schemas/usage-event-v1.schema.json by `make generate`. Do not edit.
+Generated from schemas/usage-event-v1.schema.json by `agent-events generate`. Do not edit.
 """
 
 from typing import Required
 
 from typing_extensions import TypedDict
 
-from agent_events.models.usage import (
+from .usage import (
     Details,
     EventId,
     Id,
@@ -79,16 +79,6 @@ class CallKeywords(UsageFields, total=False):
     completed_at: UtcTime
 
 
-class ConfirmedKeywords(CallKeywords, total=False):
-    """Fields that `ModelRecorder.confirmed` takes."""
-
-    input_token_details: Details
-    output_token_details: Details
-    input_tokens: Required[Token]
-    output_tokens: Required[Token]
-    provider_total_tokens: NullableToken
-
-
 class SampleKeywords(CallKeywords, total=False):
     """Fields that `testing.usage_event` takes."""
 
@@ -96,6 +86,16 @@ class SampleKeywords(CallKeywords, total=False):
     output_token_details: Details
     input_tokens: Token
     output_tokens: Token
+    provider_total_tokens: NullableToken
+
+
+class ConfirmedKeywords(CallKeywords, total=False):
+    """Fields that `ModelRecorder.confirmed` takes."""
+
+    input_token_details: Details
+    output_token_details: Details
+    input_tokens: Required[Token]
+    output_tokens: Required[Token]
     provider_total_tokens: NullableToken
 
 

@@ -1,9 +1,9 @@
 """Sinks that send events through OpenTelemetry. They need the extra `otel`."""
 
-try:
+from agent_events.runtime.extras import needs_extra
+
+with needs_extra("otel"):
     import opentelemetry.trace  # noqa: F401
-except ImportError as error:
-    raise ImportError("agent_events.otel needs the extra `otel`: agent-events[otel]") from error
 
 from agent_events.otel.logs import OtelSink
 from agent_events.otel.spans import OtelSpanSink

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
-from agent_events.models.events import AnyAgentEvent, AnyUsageEvent
 from agent_events.runtime import marks
-from agent_events.runtime.recording.adapters import details_of
+from agent_events.runtime.recording.usage_builder import details_of
+from agent_events.runtime.shapes import AgentShape, UsageShape
 
 Attributes = dict[str, str | int]
 
@@ -23,7 +23,7 @@ _PROVIDER_NAMES = {
 }
 
 
-def of_usage(event: AnyUsageEvent) -> Attributes:
+def of_usage(event: UsageShape) -> Attributes:
     details = details_of(event)
     identity = {
         "gen_ai.provider.name": _PROVIDER_NAMES.get(event.provider_adapter, event.provider_adapter),
@@ -49,7 +49,7 @@ def of_usage(event: AnyUsageEvent) -> Attributes:
     )
 
 
-def of_call(event: AnyUsageEvent) -> Attributes:
+def of_call(event: UsageShape) -> Attributes:
     """Those of a call's span. A replayed event has no `details`, so its marks stand in for them."""
     details, outcome = details_of(event), marks.outcome_of(event)
     operation = details.operation if details else marks.marked(event, marks.OPERATION)
@@ -63,7 +63,7 @@ def of_call(event: AnyUsageEvent) -> Attributes:
     )
 
 
-def of_agent(event: AnyAgentEvent) -> Attributes:
+def of_agent(event: AgentShape) -> Attributes:
     return given({"gen_ai.agent.id": event.agent_id, "gen_ai.conversation.id": event.session_id})
 
 

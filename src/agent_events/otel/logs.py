@@ -7,10 +7,11 @@ try:
 except ImportError:  # before 1.46, which warns at this older name
     from opentelemetry._logs import LoggerProvider, SeverityNumber, get_logger  # type: ignore[assignment]
 
-from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
+from agent_events.exact import Model
 from agent_events.otel.attributes import nanoseconds, of_agent, of_usage
 from agent_events.runtime.codec import dumps, to_dict
-from agent_events.runtime.codec.kinds import kind_of
+from agent_events.runtime.sdk import kind_of
+from agent_events.runtime.shapes import is_agent, is_usage
 
 _SEVERITIES = {
     "ERROR": SeverityNumber.ERROR,
@@ -28,18 +29,20 @@ class OtelSink:
         """`logger_provider` defaults to the global one."""
         self._logger = get_logger("agent_events", logger_provider=logger_provider)
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: Model) -> None:
+        if (kind := kind_of(event)) is None:
+            raise TypeError(f"expected an event, not {type(event).__name__}")
         severity = SeverityNumber.INFO
-        if isinstance(event, AnyAgentEvent):
+        if is_agent(event):
             moment, attributes = event.timestamp, of_agent(event)
             severity = _SEVERITIES.get(event.event_type, severity)
-        elif isinstance(event, AnyUsageEvent):
+        elif is_usage(event):
             moment, attributes = event.observed_at, of_usage(event)
         else:  # a kind that was added to schemas/
             moment, attributes = datetime.now(UTC), {}
         body = to_dict(event)
         self._logger.emit(
-            event_name=f"agent_events.{kind_of(event)}",
+            event_name=f"agent_events.{kind}",
             timestamp=nanoseconds(moment),
             severity_number=severity,
             severity_text=severity.name,

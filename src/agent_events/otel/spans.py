@@ -6,12 +6,13 @@ from datetime import datetime
 
 from opentelemetry import context, metrics, trace
 
-from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, Event
+from agent_events.exact import Model
 from agent_events.otel import attributes as names
 from agent_events.otel.attributes import Attributes, given, nanoseconds
 from agent_events.runtime.locks import ForkSafe
-from agent_events.runtime.recording.adapters import innermost_span_id
+from agent_events.runtime.recording.context import innermost_span_id
 from agent_events.runtime.request_ids import call_key
+from agent_events.runtime.shapes import AgentShape, UsageShape, is_agent, is_usage
 
 _MOST_OPEN = 10_000
 _MOST_REMEMBERED = 100_000
@@ -75,13 +76,13 @@ class OtelSpanSink:
         """The ids of recent events, to drop repeats by, with the span that each became."""
         self._ended_with_tokens: set[str] = set()
 
-    def __call__(self, event: Event) -> None:
-        if not isinstance(event, AnyUsageEvent | AnyAgentEvent):
+    def __call__(self, event: Model) -> None:
+        if not (is_usage(event) or is_agent(event)):
             return
         with self._guard.lock:
             if event.event_id in self._open or self._is_repeat(event.event_id):
                 return
-            if isinstance(event, AnyUsageEvent):
+            if is_usage(event):
                 self._take_usage(event)
             elif event.event_type in _OPERATIONS:
                 self._open_step(event)
@@ -96,7 +97,7 @@ class OtelSpanSink:
             self._ended_with_tokens.discard(self._seen.popitem(last=False)[0])
         return False
 
-    def _take_usage(self, event: AnyUsageEvent) -> None:
+    def _take_usage(self, event: UsageShape) -> None:
         attributes = names.of_call(event)
         if (key := call_key(event)) != event.event_id and self._is_repeat(key):
             attributes = _without_tokens(attributes)  # the call was recorded by two routes
@@ -113,7 +114,7 @@ class OtelSpanSink:
         span = self._start(attributes, event.started_at or event.completed_at, parent)
         self._end(_Step(span, event.started_at, attributes), event.completed_at)
 
-    def _open_step(self, event: AnyAgentEvent) -> None:
+    def _open_step(self, event: AgentShape) -> None:
         operation = _OPERATIONS[event.event_type]
         subject = {_NAMED_BY.get(operation, "gen_ai.request.model"): _subject(event)}
         attributes = {"gen_ai.operation.name": operation} | names.of_agent(event) | given(subject)
@@ -130,7 +131,7 @@ class OtelSpanSink:
             abandoned.started, abandoned.attributes["error.type"] = None, "abandoned"
             self._end(abandoned, event.timestamp)
 
-    def _continue_step(self, step: _Step, event: AnyAgentEvent) -> None:
+    def _continue_step(self, step: _Step, event: AgentShape) -> None:
         opening_id = event.parent_event_id or ""
         closes = _CLOSES.get(event.event_type) == step.opened_by
         if (closes or event.event_type == "ERROR") and (error := _error_type(event)):
@@ -195,7 +196,7 @@ def _span_name(attributes: Attributes) -> str:
     return f"{operation} {subject}".strip()
 
 
-def _subject(event: AnyAgentEvent) -> str | None:
+def _subject(event: AgentShape) -> str | None:
     task, tool, llm = event.data.task_info, event.data.tool_info, event.data.llm_info
     if event.event_type == "TASK_STARTED":
         # A description can be long and private, and a span's name must be neither.
@@ -206,7 +207,7 @@ def _subject(event: AnyAgentEvent) -> str | None:
     return llm.model_id if llm else None
 
 
-def _error_type(event: AnyAgentEvent) -> str | None:
+def _error_type(event: AgentShape) -> str | None:
     task, tool = event.data.task_info, event.data.tool_info
     if tool and tool.error:
         return str(tool.error.get("name") or "_OTHER")

@@ -3,11 +3,9 @@
 A mark is a key of `input_token_details` that states such a fact, such as `outcome_refused`.
 """
 
-from typing import Literal, TypeAlias
+from agent_events.runtime.shapes import UsageShape
 
-from agent_events.models.events import AnyUsageEvent
-
-Outcome: TypeAlias = Literal["confirmed", "refused", "cut_short", "unreported"]
+UNKNOWN_OUTCOMES = ("refused", "cut_short", "unreported")
 
 HOST, OPERATION, OUTCOME, TIER = "host_", "operation_", "outcome_", "tier_"
 FEE = "fee_"
@@ -26,15 +24,16 @@ PARTIAL = "partial"
 """The detail that holds the count which had been seen when an answer was cut short."""
 
 
-def marked(event: AnyUsageEvent, prefix: str) -> str | None:
+def marked(event: UsageShape, prefix: str) -> str | None:
     """What follows `prefix` in the event's mark of that sort, if it has one."""
     keys = (key for key in event.input_token_details if key.startswith(prefix))
     return next((key.removeprefix(prefix) for key in keys), None)
 
 
-def outcome_of(event: AnyUsageEvent) -> Outcome:
+def outcome_of(event: UsageShape) -> str:
+    """The event's status, or, if that is `unknown`, the reason for it."""
     if event.usage_status != "unknown":
-        return "confirmed"
+        return event.usage_status
     if f"{OUTCOME}refused" in event.input_token_details:
         return "refused"
     return "cut_short" if f"{OUTCOME}cut_short" in event.input_token_details else "unreported"

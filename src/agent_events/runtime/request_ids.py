@@ -3,7 +3,7 @@
 import re
 from collections import OrderedDict
 
-from agent_events.models.events import AnyUsageEvent
+from agent_events.runtime.shapes import UsageShape
 
 _LONG_ID = re.compile(r"(?:[a-z]+[-_])?+(.{20,})")
 _FEWEST_DIFFERENT_CHARACTERS = 6  # fewer make a placeholder, such as a UUID of zeros
@@ -18,7 +18,7 @@ def is_unique(identifier: str) -> bool:
     return match is not None and len(set(match[1])) >= _FEWEST_DIFFERENT_CHARACTERS
 
 
-def call_key(event: AnyUsageEvent) -> str:
+def call_key(event: UsageShape) -> str:
     """A text that is the same for all the events that are about one call."""
     request_id = event.provider_request_id
     if request_id and is_unique(request_id):

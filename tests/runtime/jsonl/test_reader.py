@@ -109,9 +109,12 @@ def test_events_are_streamed():
     assert stream.tell() == len(FIRST) + 1
 
 
-def test_a_huge_item_of_an_array_is_refused_without_being_decoded(tmp_path):
+def test_a_huge_item_of_an_array_is_refused_without_being_decoded(tmp_path, monkeypatch):
+    limits = {"MAX_EVENT_BYTES": 2**17, "MAX_DOCUMENT_BYTES": 2**21, "_MOST_BRACKETS": 1000}
+    for name, smaller in limits.items():  # tracing the real sizes takes a minute
+        monkeypatch.setattr(f"agent_events.runtime.jsonl.records.{name}", smaller)
     log, errors = tmp_path / "log.json", []
-    log.write_text("[[" + "{}," * 6_000_000 + "{}]]")
+    log.write_text("[[" + "{}," * 600_000 + "{}]]")
     tracemalloc.start()
     try:
         assert list(read_events(log, on_invalid=errors.append)) == []
@@ -119,7 +122,7 @@ def test_a_huge_item_of_an_array_is_refused_without_being_decoded(tmp_path):
     finally:
         tracemalloc.stop()
     assert [("16 MiB" in str(error), error.ends_file) for error in errors] == [(True, True)]
-    assert peak < 300 * 2**20  # decoded, its objects alone would take 400 MB
+    assert peak < 10 * 2**20  # decoded, its objects alone would take 40 MB
 
 
 def test_long_items_of_an_array_are_cut_at_the_right_places(tmp_path):

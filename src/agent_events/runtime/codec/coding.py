@@ -1,126 +1,83 @@
 """One event to JSON and back."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
-from typing import Any, Literal, TypeVar, overload
+from typing import Any
 
 import orjson
 from pydantic import ValidationError
 from pydantic_core import to_json
-from typing_extensions import TypeForm
 
-from agent_events.exact import ClosedModel, JsonValue, Model
+from agent_events.exact import JsonValue, Model
 from agent_events.exact.base import wire_items, wire_tree
-from agent_events.models import AgentEvent
-from agent_events.models.events import (
-    USAGE_UNION,
-    VERSIONS,
-    AnyAgentEvent,
-    AnyUsageEvent,
-    Event,
-    Kind,
-)
 from agent_events.runtime.codec.kinds import of_kind, validate
 from agent_events.runtime.codec.own_models import dump_own, load_as
 from agent_events.runtime.codec.text import decoded
+from agent_events.runtime.sdk import Sdk, home_of, homes, verbatim_classes
 
-_Own = TypeVar("_Own")
-
-_AGENT_KEY = next(f'"{key}"' for v in VERSIONS if v.model is AgentEvent for key in v.mark)
 _FIRST_KEY = slice(13)  # far enough to see an underscore in it, and not one in its value
 _UNDERSCORE = ord("_")
 # A usage event this long is nearly always a flood of faults, which `validate` cuts short.
 _LONG_FOR_USAGE = 64 * 1024
 
-_CLASSES = tuple(model for version in VERSIONS for model in version.classes)
-# The attributes of these classes are exactly their JSON object.
-_VERBATIM = frozenset(
-    model
-    for version in VERSIONS
-    if version.kind == "usage"
-    for model in version.classes
-    if model.__layout__.is_verbatim and issubclass(model, ClosedModel)
-)
-
 
 def dumps(event: Model) -> bytes:
     """Return an event, or any generated model, as one line of UTF-8 JSON without a newline."""
     try:
-        if type(event) in _VERBATIM:
+        if type(event) in verbatim_classes:
             return orjson.dumps(event.__dict__, wire_items, orjson.OPT_UTC_Z)
-        if isinstance(event, _CLASSES):
+        if type(event) in homes:
             return orjson.dumps(wire_items(event), wire_items, orjson.OPT_UTC_Z)
-    except TypeError:  # orjson stops at 64-bit integers, and a subclass needs checking
-        return _checked_dump(event)
+    except TypeError:  # orjson stops at 64-bit integers, and a part may be of a program's subclass
+        pass
+    if home := home_of(type(event)):
+        written = to_json(wire_tree(event))
+        loads(home.sdk, written)  # never hand out what could not be read back
+        return written
     if isinstance(event, Model):
         return dump_own(event)
     raise TypeError(f"expected an event or a generated model, not {type(event).__name__}")
 
 
-@overload
-def loads(data: bytes | str, *, kind: Literal["usage"]) -> AnyUsageEvent: ...
-@overload
-def loads(data: bytes | str, *, kind: Literal["agent"]) -> AnyAgentEvent: ...
-@overload
-def loads(data: bytes | str, *, kind: Kind | None = None) -> Event: ...
-@overload
-def loads(data: bytes | str, *, model: type[_Own]) -> _Own: ...
-@overload
-def loads(data: bytes | str, *, model: TypeForm[_Own]) -> _Own: ...
-def loads(data: bytes | str, *, kind: Kind | None = None, model: object = None) -> Any:
-    """Read one event from JSON, or raise `InvalidEventError`, also if it is not of `kind`.
-
-    `model` is a type that was generated from your own schema, to read the JSON as that instead.
-    """
+def loads(sdk: Sdk, data: bytes | str, kind: str | None = None, model: object = None) -> Any:
+    """A generated SDK wraps this and the other readers, and gives each its exact types."""
     if model is not None:
         if kind is not None:
             raise TypeError("give kind or model, not both")
         return load_as(model, data)
-    # Guessing the kind saves decoding twice: only usage events have keys in snake_case. Each
+    # Guessing the kind saves decoding twice: only a usage event's first key is in snake_case. Each
     # model refuses the others' events, so after a wrong guess the decoded keys decide.
-    is_usage = "_" in data[_FIRST_KEY] if isinstance(data, str) else _UNDERSCORE in data[_FIRST_KEY]
-    event: Event | None = None
-    if len(data) < _LONG_FOR_USAGE or (not is_usage and _has_agent_key(data)):
+    start = data[_FIRST_KEY]
+    seems_usage = "_" in start if isinstance(start, str) else _UNDERSCORE in start
+    event = None
+    if len(data) < _LONG_FOR_USAGE or (not seems_usage and _has_agent_key(sdk, data)):
         try:
-            event = _reader(is_usage)(data)
+            event = (sdk.json_readers.get(seems_usage) or _json_reader(sdk, seems_usage))(data)
         except ValidationError:
             event = None
     if event is None:
-        event = validate(decoded(data))
-    return event if kind is None else of_kind(event, kind)
+        event = validate(sdk, decoded(data))
+    return event if kind is None else of_kind(sdk, event, kind)
 
 
-@overload
-def parse(mapping: Mapping[str, object], *, kind: Literal["usage"]) -> AnyUsageEvent: ...
-@overload
-def parse(mapping: Mapping[str, object], *, kind: Literal["agent"]) -> AnyAgentEvent: ...
-@overload
-def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event: ...
-def parse(mapping: Mapping[str, object], *, kind: Kind | None = None) -> Event:
-    """Read one event from decoded JSON, or raise `InvalidEventError`, also if it is not of `kind`."""
-    event = validate(mapping)
-    return event if kind is None else of_kind(event, kind)
+def parse(sdk: Sdk, mapping: Mapping[str, object], kind: str | None = None) -> Any:
+    event = validate(sdk, mapping)
+    return event if kind is None else of_kind(sdk, event, kind)
 
 
 def to_dict(event: Model) -> dict[str, JsonValue]:
     """Return an event as decoded JSON, in new plain containers."""
-    if type(event) not in _CLASSES:
+    if type(event) not in homes:
         dumps(event)  # which refuses a subclass or a changed list that breaks the schema
     return event.model_dump(mode="json")
 
 
-@cache
-def _reader(is_usage: bool) -> Callable[[bytes | str], Event]:
+def _json_reader(sdk: Sdk, is_usage: bool) -> Callable[[bytes | str], Model]:
     """Looking a validator up on its model, which builds it once, is slow."""
-    return (USAGE_UNION if is_usage else AgentEvent).__pydantic_validator__.validate_json
+    model = sdk.current("usage" if is_usage else "agent").model
+    sdk.json_readers[is_usage] = model.__pydantic_validator__.validate_json
+    return sdk.json_readers[is_usage]
 
 
-def _has_agent_key(data: bytes | str) -> bool:
-    return _AGENT_KEY in data if isinstance(data, str) else _AGENT_KEY.encode() in data
-
-
-def _checked_dump(event: Model) -> bytes:
-    """Never hand out what could not be read back."""
-    written = to_json(wire_tree(event))
-    loads(written)
-    return written
+def _has_agent_key(sdk: Sdk, data: bytes | str) -> bool:
+    keys = (f'"{key}"' for key in sdk.current("agent").kind_signature)
+    return any(key in data if isinstance(data, str) else key.encode() in data for key in keys)

@@ -7,45 +7,26 @@ from itertools import islice
 from pydantic import ValidationError
 
 from agent_events.exact import ClosedModel, Model
-from agent_events.models.events import VERSIONS, Event
 from agent_events.runtime.errors import InvalidEventError, from_pydantic, invalid
-from agent_events.runtime.version import Mark, Version
+from agent_events.runtime.sdk import Sdk, Signature, Version, kind_of
 
 _MANY_KEYS = 100
-_CLASSES = {
-    kind: tuple(model for version in VERSIONS if version.kind == kind for model in version.classes)
-    for kind in dict.fromkeys(version.kind for version in VERSIONS)
-}
-# An agent event may hold any undeclared key, another kind's mark too, so its own is tried first.
-_IN_ORDER = sorted(VERSIONS, key=lambda version: version.kind != "agent")
 
 
-MARK_KEYS = list(dict.fromkeys(key for version in VERSIONS for key in version.mark))
-"""Every event has one of these keys."""
-
-
-def classes_of(kind: str) -> tuple[type[Model], ...]:
-    if kind not in _CLASSES:
-        raise ValueError(f"kind must be {' or '.join(map(repr, _CLASSES))}, not {kind!r}")
-    return _CLASSES[kind]
-
-
-def kind_of(event: Event) -> str:
-    return next(kind for kind, classes in _CLASSES.items() if isinstance(event, classes))
-
-
-def of_kind(event: Event, kind: str) -> Event:
-    if not isinstance(event, classes_of(kind)):
-        raise invalid(f"this is {_an_event(kind_of(event))}, not {_an_event(kind)}")
+def of_kind(sdk: Sdk, event: Model, kind: str) -> Model:
+    if not isinstance(event, sdk.classes_of(kind)):
+        raise invalid(f"this is {_an_event(str(kind_of(event)))}, not {_an_event(kind)}")
     return event
 
 
-def validate(document: object) -> Event:
-    """No two versions accept one document, so the marks decide only the speed and the message."""
+def validate(sdk: Sdk, document: object) -> Model:
+    """No two versions accept one document, so signatures decide only the speed and the message."""
     if not isinstance(document, Mapping):
         raise invalid("an event must be a JSON object")
     plain = document if type(document) is dict else dict(document)
-    marked = [version for version in _IN_ORDER if _has(plain, version.mark)]
+    marked = [version for version in sdk.versions if _has(plain, version.kind_signature)]
+    # An agent event may hold any undeclared key, another kind's signature too, so it comes first.
+    marked.sort(key=lambda version: version.kind != "agent")
     of_its_kind = [version for version in marked if version.kind == marked[0].kind]
     meant = _version_meant(plain, of_its_kind)
 
@@ -58,25 +39,25 @@ def validate(document: object) -> Event:
             refusal = from_pydantic(
                 error, is_tagged=meant.is_tagged, unseen=len(plain) - len(sample)
             )
-    for version in VERSIONS:  # a mark can mislead, and a kind may have none
-        if version is not meant and (version in marked or not version.mark):
+    for version in sdk.versions:  # a signature can mislead, and a kind may have none
+        if version is not meant and (version in marked or not version.kind_signature):
             with suppress(ValidationError):
                 return _as_version(version, plain)
-    usage = [version for version in VERSIONS if version.kind == "usage"]
-    raise _newer(plain, of_its_kind or usage) or refusal or _unmarked(of_its_kind)
+    usage = sdk.versions_of("usage")
+    raise _newer(plain, of_its_kind or usage) or refusal or _unmarked(sdk, of_its_kind)
 
 
 def _version_meant(document: Mapping[str, object], versions: list[Version]) -> Version | None:
-    """Among the versions of one kind: that which the document names, or else one with no mark."""
+    """Among the versions of one kind: that which the document names, or else one with no signature."""
     if len(versions) == 1:
         return versions[0]
-    named = [version for version in versions if _has(document, version.version_mark)]
-    unmarked = [version for version in versions if not version.version_mark]
+    named = [version for version in versions if _has(document, version.version_signature)]
+    unmarked = [version for version in versions if not version.version_signature]
     return next(iter(named + unmarked), None)
 
 
-def _as_version(version: Version, document: dict[str, object]) -> Event:
-    event: Event = version.model.__pydantic_validator__.validate_python(document)
+def _as_version(version: Version, document: dict[str, object]) -> Model:
+    event: Model = version.model.__pydantic_validator__.validate_python(document)
     return event
 
 
@@ -90,14 +71,14 @@ def _without_surplus_keys(document: dict[str, object], version: Version) -> dict
     }
 
 
-def _has(document: Mapping[str, object], mark: Mark) -> bool:
-    for key, values in mark.items():
+def _has(document: Mapping[str, object], signature: Signature) -> bool:
+    for key, values in signature.items():
         return key in document and (values is None or document[key] in values)
     return False
 
 
 def _newer(document: Mapping[str, object], versions: list[Version]) -> InvalidEventError | None:
-    for key in versions[-1].version_mark:
+    for key in versions[-1].version_signature:
         given, known = document.get(key), [v for v in _known(versions, key) if isinstance(v, int)]
         if known and isinstance(given, int | float) and given >= max(known) + 1:
             reason = f"is newer than {max(known)}, the last that this release reads"
@@ -105,18 +86,18 @@ def _newer(document: Mapping[str, object], versions: list[Version]) -> InvalidEv
     return None
 
 
-def _unmarked(versions: list[Version]) -> InvalidEventError:
+def _unmarked(sdk: Sdk, versions: list[Version]) -> InvalidEventError:
     """Why a document is of no kind, or, given its kind's versions, of none of them."""
-    for key in versions[-1].version_mark if versions else ():
+    for key in versions[-1].version_signature if versions else ():
         known = " or ".join(map(repr, _known(versions, key)))
         return invalid(f"must be {known}, the versions that this release reads", key)
-    (first, key), *others = {v.kind: key for v in VERSIONS for key in v.mark}.items()
+    (first, key), *others = {v.kind: key for v in sdk.versions for key in v.kind_signature}.items()
     likewise = ", and ".join(f"{other} is of {_an_event(kind)}" for kind, other in others)
     return invalid(f"is required of {_an_event(first)}, as {likewise}", key)
 
 
 def _known(versions: list[Version], key: str) -> list[str | int]:
-    return [value for version in versions for value in version.version_mark.get(key) or ()]
+    return [value for version in versions for value in version.version_signature.get(key) or ()]
 
 
 def _an_event(kind: str) -> str:

@@ -2,33 +2,23 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import Any, overload
+from typing import Any
 
 from pydantic import ValidationError
 
-from agent_events.models import AgentEvent, UsageEvent
-from agent_events.models.events import VERSIONS, AnyAgentEvent, AnyUsageEvent, CurrentEvent, Event
+from agent_events.exact import Model
 from agent_events.runtime.errors import InvalidEventError, Problem, from_pydantic, invalid
-from agent_events.runtime.version import KeyPath, Version
+from agent_events.runtime.sdk import KeyPath, Sdk, Version
 
 
-@overload
-def upgrade(event: AnyUsageEvent) -> UsageEvent: ...
-@overload
-def upgrade(event: AnyAgentEvent) -> AgentEvent: ...
-@overload
-def upgrade(event: Event) -> CurrentEvent: ...
-def upgrade(event: Any) -> Any:
-    """Return the same event in the current version of its kind, or raise `InvalidEventError`.
-
-    Renamed keys take their new names, and keys that have become required take their defaults.
-    """
-    own = next((version for version in VERSIONS if isinstance(event, version.classes)), None)
+def upgrade(sdk: Sdk, event: Model) -> Any:
+    own = next((version for version in sdk.versions if isinstance(event, version.classes)), None)
     if own is None:
-        raise TypeError(f"expected a usage or agent event, not {type(event).__name__}")
+        name = f"{type(event).__module__}.{type(event).__name__}"
+        raise TypeError(f"expected a usage or agent event of this package, not {name}")
     if own.is_current:
         return event
-    later = [v for v in VERSIONS if v.kind == own.kind and v.number > own.number]
+    later = [version for version in sdk.versions_of(own.kind) if version.number > own.number]
     current = next((version for version in later if version.is_current), None)
     if current is None:
         raise invalid(f"version {own.number} is newer than the current one, and cannot go back")
@@ -56,7 +46,7 @@ def _take_step(document: dict[str, object], version: Version) -> None:
     for path, default in version.defaults.items():
         for owner in _objects_at(document, path[:-1]):
             owner.setdefault(path[-1], deepcopy(default))
-    for key, values in version.version_mark.items():
+    for key, values in version.version_signature.items():
         if values and len(values) == 1:
             document[key] = values[0]
 

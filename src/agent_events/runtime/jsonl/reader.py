@@ -4,86 +4,41 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from io import TextIOBase
-from typing import IO, Any, Literal, TypeAlias, TypeVar, cast, overload
+from typing import IO, Any, TypeAlias, cast
 
-from typing_extensions import TypeForm
-
-from agent_events.models import AgentEvent, UsageEvent
-from agent_events.models.events import AnyAgentEvent, AnyUsageEvent, CurrentEvent, Event, Kind
 from agent_events.runtime import codec
-from agent_events.runtime.codec.kinds import classes_of
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.jsonl.records import Records, split
 from agent_events.runtime.jsonl.targets import expanded
+from agent_events.runtime.sdk import Sdk
 
-_Own = TypeVar("_Own")
-_Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
-_OnInvalid: TypeAlias = Callable[[InvalidEventError], object] | None
+LogSource: TypeAlias = str | os.PathLike[str] | IO[bytes]
+OnInvalid: TypeAlias = Callable[[InvalidEventError], object] | None
 _BUFFER_BYTES = 128 * 1024  # the default holds only ten events
 
 
-@overload
 def read_events(
-    path: _Source, *, kind: Literal["usage"], upgrade: Literal[True], on_invalid: _OnInvalid = None
-) -> Iterator[UsageEvent]: ...
-@overload
-def read_events(
-    path: _Source, *, kind: Literal["agent"], upgrade: Literal[True], on_invalid: _OnInvalid = None
-) -> Iterator[AgentEvent]: ...
-@overload
-def read_events(
-    path: _Source, *, upgrade: Literal[True], on_invalid: _OnInvalid = None
-) -> Iterator[CurrentEvent]: ...
-@overload
-def read_events(
-    path: _Source, *, kind: Literal["usage"], upgrade: bool = False, on_invalid: _OnInvalid = None
-) -> Iterator[AnyUsageEvent]: ...
-@overload
-def read_events(
-    path: _Source, *, kind: Literal["agent"], upgrade: bool = False, on_invalid: _OnInvalid = None
-) -> Iterator[AnyAgentEvent]: ...
-@overload
-def read_events(
-    path: _Source, *, kind: Kind | None = None, upgrade: bool = False, on_invalid: _OnInvalid = None
-) -> Iterator[Event]: ...
-@overload
-def read_events(
-    path: _Source, *, model: type[_Own], on_invalid: _OnInvalid = None
-) -> Iterator[_Own]: ...
-@overload
-def read_events(
-    path: _Source, *, model: TypeForm[_Own], on_invalid: _OnInvalid = None
-) -> Iterator[_Own]: ...
-def read_events(
-    path: _Source,
+    sdk: Sdk,
+    path: LogSource,
     *,
-    on_invalid: _OnInvalid = None,
-    kind: Kind | None = None,
+    on_invalid: OnInvalid = None,
+    kind: str | None = None,
     upgrade: bool = False,
-    model: Any = None,
+    model: object = None,
 ) -> Iterator[Any]:
-    """Stream the events of a log, from a path or a binary stream.
-
-    The name's suffix decides the format: `.json` is one event or an array, `.gz` is compressed,
-    and anything else is JSON Lines. A bad event raises `InvalidEventError`, unless `on_invalid`
-    takes it; then reading goes on. With `kind`, valid events of other kinds are skipped.
-
-    With `upgrade`, each event comes in the current version, and one that cannot be upgraded counts
-    as bad. `model` is a type that was generated from your own schema, for a log of such events.
-    """
     if model is not None and (kind or upgrade):
         raise TypeError(
             "kind and upgrade are for usage and agent events; leave them out with model"
         )
-    wanted: Any = object if kind is None else classes_of(kind)
+    wanted: Any = object if kind is None else sdk.classes_of(kind)
     with opened_log(path) as (name, _, records):
         for line, record in records:
             try:
                 if isinstance(record, InvalidEventError):
                     raise record
-                event: Any = codec.loads(record, model=model)
+                event = codec.loads(sdk, record, None, model)
                 if upgrade and isinstance(event, wanted):
-                    event = codec.upgrade(event)
+                    event = codec.upgrade(sdk, event)
             except InvalidEventError as error:
                 error.file, error.line = name, line
                 if on_invalid is None:
@@ -95,7 +50,7 @@ def read_events(
 
 
 @contextmanager
-def opened_log(source: _Source) -> Iterator[tuple[str, IO[bytes], Records]]:
+def opened_log(source: LogSource) -> Iterator[tuple[str, IO[bytes], Records]]:
     """The name of a log, its stream as it is stored, and the text of each of its events."""
     if isinstance(source, TextIOBase):
         raise TypeError("read_events needs a binary stream, such as sys.stdin.buffer")

@@ -60,7 +60,7 @@ class JsonlSink:
                 if self._is_closed:
                     target.close()
 
-    def has_written(self, event: Model) -> bool:
+    def has_written(self, event: object) -> bool:
         """Whether this thread's latest call, though it raised, had written `event` by then."""
         latest, line = getattr(self._latest, "attempt", (None, None))
         return latest is event and bool(line and line.is_written)

@@ -1,88 +1,74 @@
-"""All that an adapter needs of the core.
+"""Records a call whose start and end an adapter hears of in separate hooks.
 
-An adapter hears of a call's start and of its end in separate hooks of a client or a framework. It
-starts an `OpenCall` in the first, shows the answer to its `reading`, and ends it in the second.
+The adapter starts an `OpenCall` in the first, shows the answer to its `reading`, and ends it in the
+second.
 """
 
 from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from agent_events.models import UsageEvent
-from agent_events.models.usage_keywords import ModelKeywords, UsageFields
 from agent_events.runtime import marks
-from agent_events.runtime.recording.agent import AgentRecorder, sink_of
-from agent_events.runtime.recording.checks import check_keywords, is_acceptable
-from agent_events.runtime.recording.context import (
-    context_fields,
-    innermost_span_id,
-    open_spans,
-    push_span,
-    surroundings,
-    usage_contexts,
-)
-from agent_events.runtime.recording.delivery import logger
-from agent_events.runtime.recording.flushing import AbandonedError, unfinished
+from agent_events.runtime.recording.agent import AgentSteps, BaseAgentRecorder
+from agent_events.runtime.recording.delivery import as_json, logger
+from agent_events.runtime.recording.flushing import unfinished
 from agent_events.runtime.recording.nesting import (
+    Bill,
     Inheritance,
     OuterCall,
     have_one_answer,
     outer_call_of,
 )
-from agent_events.runtime.recording.spans import LlmSpan, Parent, Span, ToolSpan
-from agent_events.runtime.recording.stack import Layer
-from agent_events.runtime.recording.usage import UsageRecorder, binding_of
-from agent_events.runtime.recording.usage_builder import PendingUsage, UsageBuilder, details_of
+from agent_events.runtime.recording.spans import BaseLlmSpan, Parent
+from agent_events.runtime.recording.usage import BaseUsageRecorder, binding_of
+from agent_events.runtime.recording.usage_builder import PendingUsage, UsageBuilder
+from agent_events.runtime.shapes import UsageShape
 
-__all__ = [
-    "AbandonedError",
-    "AgentRecorder",
-    "Layer",
-    "OpenCall",
-    "Span",
-    "ToolSpan",
-    "UsageAdapter",
-    "UsageRecorder",
-    "context_fields",
-    "details_of",
-    "innermost_span_id",
-    "is_acceptable",
-    "logger",
-    "open_spans",
-    "push_span",
-    "surroundings",
-    "usage_contexts",
-]
-
-_UNNAMED = dict.fromkeys(ModelKeywords.__required_keys__, "unknown")
+_UNNAMED = dict.fromkeys(
+    ("provider_profile_id", "provider_adapter", "model_alias", "upstream_model_id"), "unknown"
+)
 _HUGGING_FACE = "router.huggingface.co"  # the first step of its paths names the vendor
-_LONGEST_HOST = 100  # so that its mark fits in a key
 
 
 class UsageAdapter:
-    """One recorder, with the fields that were given for one client."""
+    """One recorder, with the fields that were given for one client.
+
+    It raises now, and not at each call, if no event could be made or delivered.
+    """
 
     def __init__(
         self,
-        recorder: UsageRecorder,
+        recorder: BaseUsageRecorder,
         fields: Mapping[str, object] | None = None,
         *,
-        steps: AgentRecorder | None = None,
+        steps: BaseAgentRecorder | None = None,
     ) -> None:
-        recorders, self.delivery = binding_of(recorder)
-        if self.delivery.sink is None and (steps is None or sink_of(steps) is None):
+        schema, of_recorder, self.delivery = binding_of(recorder)
+        self.steps = None if steps is None else AgentSteps(steps)
+        if self.delivery.sink is None and (self.steps is None or self.steps.sink is None):
             raise ValueError("the recorder has no sink, so every event would be lost; give it one")
-        self.fields = {**recorders, **check_keywords(UsageFields, fields or {})}
+        self.schema, self.bill = schema, Bill(self.delivery.sink, schema)
+        self.fields = {**of_recorder, **schema.checked(schema.context_keywords, fields or {})}
         self.warn_once = self.delivery.warnings.warn
+        filled = {*_UNNAMED, *self.fields, "scope", "workspace_id"}
+        self.stand_ins = {
+            name: marks.UNATTRIBUTED
+            for name in schema.required_fields()
+            if name not in filled and schema.accepts(name, marks.UNATTRIBUTED)
+        }
+        """For the required fields that are left to each call, since a paid call must be recorded."""
         self.builder = lru_cache(maxsize=256)(self._builder)
-
-    def check_fields(self) -> None:
-        """Raise now, and not at each call, if the schema requires a field that nobody gave."""
-        PendingUsage(self.builder(()), {}).check_fields()
+        self.fits_in_mark = lru_cache(maxsize=256)(self._fits_in_mark)
+        builder = self.builder(())
+        builder.build(builder.unknown, {})
 
     def _builder(self, inferred: tuple[tuple[str, str], ...]) -> UsageBuilder:
-        usable = {name: text for name, text in inferred if is_acceptable(UsageFields, name, text)}
-        return UsageBuilder({**_UNNAMED, **usable, **self.fields}, self.delivery.warnings)
+        usable = {name: text for name, text in inferred if self.schema.accepts(name, text)}
+        bound = {**_UNNAMED, **self.stand_ins, **usable, **self.fields}
+        return UsageBuilder(self.schema, bound, self.delivery.warnings)
+
+    def _fits_in_mark(self, address: str) -> bool:
+        return self.schema.accepts("input_token_details", {marks.HOST + address: 1})
 
 
 class OpenCall:
@@ -95,8 +81,8 @@ class OpenCall:
     billed in place of the framework's, and takes over its fields.
     """
 
-    span: LlmSpan | None = None
-    event: UsageEvent | None = None
+    span: BaseLlmSpan[UsageShape] | None = None
+    event: UsageShape | None = None
     as_outer: OuterCall | None = None
     is_inside_client = False
     """Whether it ends inside a vendor's retry loop, where an exception buys another request."""
@@ -119,7 +105,7 @@ class OpenCall:
         found = {"provider_profile_id": host or vendor, "provider_adapter": vendor}
         found |= {"model_alias": model, "upstream_model_id": model}
         of_model = None
-        if is_request and (outer := outer_call_of(self, adapter, adapter.delivery.sink)):
+        if is_request and (outer := outer_call_of(self, adapter, adapter.bill)):
             theirs, of_model, inferred_by_outer = outer.inheritance
             found, own = {**inferred_by_outer, **found}, {**theirs, **own}
         texts = {k: v for k, v in {**found, **self._inferred}.items() if isinstance(v, str)}
@@ -130,7 +116,11 @@ class OpenCall:
         self.reading = usage.reading
         if isinstance(model, str):
             usage.model_asked_for = model
-        if address and address != usage.field("provider_profile_id"):
+        if (
+            address
+            and address != usage.field("provider_profile_id")
+            and adapter.fits_in_mark(address)
+        ):
             self.reading.add_mark(marks.HOST + address)
         if operation != "chat":
             self.reading.add_mark(marks.OPERATION + operation)
@@ -140,11 +130,11 @@ class OpenCall:
     def is_open(self) -> bool:
         return self in unfinished
 
-    def draw(self, agent: AgentRecorder | None, parent: Parent = None) -> None:
-        """Record the call as a step of `agent` too, if there is one."""
-        if agent:
+    def draw(self, parent: Parent = None) -> None:
+        """Record the call as a step too, if the adapter records steps."""
+        if steps := self.adapter.steps:
             known = self.usage.check_fields()
-            self.span = agent.llm(known.upstream_model_id if self.model else None, parent=parent)
+            self.span = steps.llm(known.upstream_model_id if self.model else None, parent)
             self.span.event_id = known.model_call_id
             self.span.begin(is_ambient=False)
             unfinished[self] = unfinished.pop(self)  # `flush` must end the call before its span
@@ -154,12 +144,12 @@ class OpenCall:
 
         `model` is the name that the request will have, if the framework reports another.
         """
-        own = {k: v for k, v in self.usage.own.items() if k in UsageFields.__annotations__}
+        own = self.usage.shareable_fields()
         if self.span:
             own["parent_run_id"] = self.span.event_id
         models = () if self.model is None else (self.model, model or self.model)
         inheritance = Inheritance(own, {}, self._inferred)
-        self.as_outer = OuterCall(self.adapter, self.adapter.delivery.sink, models, inheritance)
+        self.as_outer = OuterCall(self.adapter, self.adapter.bill, models, inheritance)
 
     def stop_awaiting_request(self) -> None:
         """The answer has begun, so a later request in this context is another call."""
@@ -196,14 +186,20 @@ class OpenCall:
                 return
         self._deliver(event)
 
-    def _deliver(self, event: UsageEvent) -> None:
+    def _deliver(self, event: UsageShape) -> None:
+        for name, stand_in in self.adapter.stand_ins.items():
+            if getattr(event, name) == stand_in:
+                self.adapter.warn_once(
+                    f"A call had no {name}, so it is recorded under {stand_in!r}. Set one with"
+                    " usage_context(), or give it to the recorder."
+                )
         try:
             self.usage.deliver(event, self.adapter.delivery)
         except Exception:
             if not self.is_inside_client:
                 raise
             message = "on_error raised inside an instrumented client, for this event: %s"
-            logger.exception(message, event.model_dump_json())
+            logger.exception(message, as_json(event))
 
 
 @lru_cache(maxsize=256)
@@ -215,4 +211,4 @@ def _host_and_address(url: str) -> tuple[str, str]:
         return "", ""
     host = parts.hostname or ""
     address = "/".join([host, *parts.path.split("/")[1:2]]) if host == _HUGGING_FACE else host
-    return host, address if len(address) <= _LONGEST_HOST and address.isprintable() else ""
+    return host, address

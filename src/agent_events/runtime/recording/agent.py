@@ -1,86 +1,83 @@
 """The builder of agent events."""
 
-from collections.abc import Callable
-from typing import Unpack
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, cast
 
-from agent_events.models import AgentEvent, EventType, PromptInfo
-from agent_events.models.agent_keywords import (
-    AgentKeywords,
-    EmitKeywords,
-    TaskKeywords,
-    ToolKeywords,
-)
-from agent_events.models.usage_keywords import CallKeywords
+from agent_events.exact import Model
 from agent_events.runtime.recording.agent_builder import AgentBuilder
-from agent_events.runtime.recording.checks import check_keywords
 from agent_events.runtime.recording.delivery import Delivery
 from agent_events.runtime.recording.masking import Masking
-from agent_events.runtime.recording.spans import LlmSpan, Parent, TaskSpan, ToolSpan, parent_id
-from agent_events.runtime.recording.usage import ModelRecorder
+from agent_events.runtime.recording.schemas import AgentSchema
+from agent_events.runtime.recording.spans import BaseLlmSpan, Parent, TaskSpan, ToolSpan, parent_id
+from agent_events.runtime.recording.usage import BaseModelRecorder
+
+_Event = TypeVar("_Event", bound=Model)
+_Span = TypeVar("_Span", bound=BaseLlmSpan[Any])
 
 
-class AgentRecorder:
-    """Records the steps of one agent.
-
-    With `capture_tool_data=False`, tool arguments and results are left out of every event.
-    `redact` replaces each text in an event's payload. Credentials that it leaves are masked,
-    unless `mask_secrets` is False.
-    `parent` is a span, an event or an event id; it defaults to the innermost open span.
-    """
+class BaseAgentRecorder:
+    """The `AgentRecorder` of any package. Each package gives its subclass typed keywords."""
 
     def __init__(
         self,
+        schema: AgentSchema,
+        sink: Callable[[Any], object] | None,
+        on_error: Callable[[Exception, Any], object] | None,
+        fields: Mapping[str, object],
         *,
-        sink: Callable[[AgentEvent], object] | None = None,
-        on_error: Callable[[Exception, AgentEvent], object] | None = None,
         capture_tool_data: bool = True,
         redact: Callable[[str], str] | None = None,
         mask_secrets: bool = True,
-        **fields: Unpack[AgentKeywords],
     ) -> None:
         if redact is not None and not callable(redact):
             raise TypeError(f"redact must be callable, not {type(redact).__name__}")
-        bound = check_keywords(AgentKeywords, fields, AgentEvent)
-        delivery = Delivery(sink, on_error)
+        bound, delivery = schema.checked(fields), Delivery(sink, on_error)
         masking = Masking(redact, mask_secrets, delivery.warnings.warn)
-        self._builder = AgentBuilder(bound, delivery, capture_tool_data, masking)
+        self._builder = AgentBuilder(schema, bound, delivery, capture_tool_data, masking)
 
-    def emit(
-        self, event_type: EventType, *, parent: Parent = None, **fields: Unpack[EmitKeywords]
-    ) -> AgentEvent:
-        """Emit one event with the given payload blocks."""
-        return self._builder.emit(event_type, **{"parent_event_id": parent_id(parent), **fields})
+    def _emit(
+        self, model: type[_Event], event_type: str, parent: Parent, fields: Mapping[str, object]
+    ) -> _Event:
+        """`model` is the class of this recorder's events, for type checkers."""
+        event = self._builder.emit(event_type, {"parent_event_id": parent_id(parent), **fields})
+        return cast("_Event", event)
 
-    def task(
-        self, description: str, *, parent: Parent = None, **fields: Unpack[TaskKeywords]
-    ) -> TaskSpan:
-        """A span for one task."""
+    def _task(self, description: str, parent: Parent, fields: Mapping[str, object]) -> TaskSpan:
         return TaskSpan(self._builder, parent, {**fields, "task_description": description})
 
-    def tool(
-        self,
-        name: str,
-        *,
-        arguments: object = None,
-        parent: Parent = None,
-        **fields: Unpack[ToolKeywords],
+    def _tool(
+        self, name: str, arguments: object, parent: Parent, fields: Mapping[str, object]
     ) -> ToolSpan:
-        """A span for one run of a tool. `arguments` may be any value."""
         return ToolSpan(self._builder, parent, {**fields, "tool_name": name}, arguments)
 
-    def llm(
+    def _llm(
         self,
-        model: ModelRecorder | str | None = None,
-        *,
-        prompt_info: PromptInfo | None = None,
-        parent: Parent = None,
-        **fields: Unpack[CallKeywords],
-    ) -> LlmSpan:
-        """A span for one model call. A `ModelRecorder` also emits its usage event, with `fields`."""
-        if fields and not isinstance(model, ModelRecorder):
+        span_class: type[_Span],
+        model: BaseModelRecorder[Any] | str | None,
+        prompt_info: Model | None,
+        parent: Parent,
+        fields: Mapping[str, object],
+    ) -> _Span:
+        if fields and not isinstance(model, BaseModelRecorder):
             raise TypeError(f"{', '.join(fields)}: usage fields need a model from a UsageRecorder")
-        return LlmSpan(self._builder, parent, model, prompt_info, fields)
+        return span_class(self._builder, parent, model, prompt_info, fields)
 
 
-def sink_of(recorder: AgentRecorder) -> object:
-    return recorder._builder.delivery.sink
+class AgentSteps:
+    """The spans that an adapter makes, with a recorder of any package."""
+
+    def __init__(self, recorder: BaseAgentRecorder) -> None:
+        if not isinstance(recorder, BaseAgentRecorder):
+            raise TypeError(f"expected an AgentRecorder, not {type(recorder).__name__}")
+        self._recorder, self.sink = recorder, recorder._builder.delivery.sink
+
+    def agent(self, name: str, parent: Parent = None) -> TaskSpan:
+        return self._recorder._task(name, parent, {"task_type": "agent"})
+
+    def tool(
+        self, name: str, arguments: object = None, parent: Parent = None, tool_id: str | None = None
+    ) -> ToolSpan:
+        return self._recorder._tool(name, arguments, parent, {"tool_id": tool_id})
+
+    def llm(self, model_id: str | None, parent: Parent) -> BaseLlmSpan[Any]:
+        return self._recorder._llm(BaseLlmSpan, model_id, None, parent, {})

@@ -4,24 +4,21 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from agent_events.exact import JsonObject
-from agent_events.models import AgentEvent, AgentEventData, EventType
-from agent_events.models.events import VERSIONS
+from agent_events.exact import JsonObject, Model
 from agent_events.runtime.recording import clock
 from agent_events.runtime.recording.capture import capture, capture_error
 from agent_events.runtime.recording.delivery import Delivery
 from agent_events.runtime.recording.masking import Masking
 from agent_events.runtime.recording.payloads import masked_fields, masked_model
 from agent_events.runtime.recording.renames import with_first_names, with_present_names_throughout
-
-_PAYLOAD_BLOCKS = frozenset([*AgentEventData.model_fields, *AgentEventData.__layout__.renamed])
-_HAS_RENAMES = any(version.renames for version in VERSIONS if version.kind == "agent")
-_DATA_DEFAULTS = AgentEventData.__layout__.defaults
+from agent_events.runtime.recording.schemas import AgentSchema
+from agent_events.runtime.sdk import homes
 
 
 class AgentBuilder:
     def __init__(
         self,
+        schema: AgentSchema,
         bound: dict[str, object],
         delivery: Delivery,
         captures_tool_data: bool,
@@ -30,7 +27,11 @@ class AgentBuilder:
         self.delivery, self._deliver = delivery, delivery.deliver
         self._captures_tool_data, self._masking = captures_tool_data, masking
         self._bound = self._with_masked_envelope(bound)
-        self._shared = AgentEvent.__layout__.with_defaults(self._bound)
+        self._event, self._data = schema.event, schema.data
+        self._shared = schema.event.__layout__.with_defaults(self._bound)
+        self._block_names = {*schema.data.model_fields, *schema.data.__layout__.renamed}
+        self._data_defaults = schema.data.__layout__.defaults
+        self._has_renames = any(v.renames for v in homes[schema.event].sdk.versions_of("agent"))
 
     def tool_data(self, value: object) -> JsonObject | None:
         """What is recorded of a tool's arguments or result."""
@@ -47,10 +48,10 @@ class AgentBuilder:
         others = {name: value for name, value in fields.items() if not name.endswith("_id")}
         return fields | masked_fields(others, self._masking.of_labels)
 
-    def emit(self, event_type: EventType, /, **fields: Any) -> AgentEvent:
-        fields = with_first_names(AgentEvent, fields)
-        blocks: Any = {name: fields.pop(name) for name in _PAYLOAD_BLOCKS.intersection(fields)}
-        data = AgentEventData(**blocks)
+    def emit(self, event_type: str, given: Mapping[str, object]) -> Model:
+        fields = with_first_names(self._event, given)
+        blocks: Any = {name: fields.pop(name) for name in self._block_names.intersection(fields)}
+        data: Any = self._data(**blocks)
         if (tool := data.tool_info) and not self._captures_tool_data:
             tool = tool.model_copy(update={"arguments": None, "result": None})
             data = data.model_copy(update={"tool_info": tool})
@@ -58,13 +59,13 @@ class AgentBuilder:
         if "event_id" not in fields:
             fields["event_id"] = clock.new_id()
         fields = {"timestamp": clock.now(), **self._bound, **fields}
-        event = AgentEvent(event_type=event_type, data=data, **fields)
+        event = self._event(**fields, event_type=event_type, data=data)
         self._deliver(event)
         return event
 
     def emit_step(
         self,
-        event_type: EventType,
+        event_type: str,
         event_id: str,
         parent: str | None,
         now: datetime,
@@ -73,10 +74,10 @@ class AgentBuilder:
         """For a span, whose blocks are plain dicts, so that one validation does for them all."""
         fields = self._shared.copy()
         fields["event_id"], fields["event_type"], fields["timestamp"] = event_id, event_type, now
-        fields["data"] = _DATA_DEFAULTS | blocks if _DATA_DEFAULTS else blocks
+        fields["data"] = self._data_defaults | blocks if self._data_defaults else blocks
         if parent is not None:
             fields["parent_event_id"] = parent
-        if _HAS_RENAMES:
-            fields = with_present_names_throughout(AgentEvent, fields)
-        validate = AgentEvent.__pydantic_validator__.validate_python
+        if self._has_renames:
+            fields = with_present_names_throughout(self._event, fields)
+        validate = self._event.__pydantic_validator__.validate_python
         self._deliver(validate(fields, by_name=True, by_alias=False, extra="forbid"))

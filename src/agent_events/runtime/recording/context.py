@@ -1,12 +1,11 @@
 """What holds for the calls within a block: the fields of `usage_context`, and the open span."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import FrameType
-from typing import Unpack
 
-from agent_events.models.usage_keywords import UsageFields
+from agent_events.runtime.marks import UNATTRIBUTED
 from agent_events.runtime.recording.block import Block
-from agent_events.runtime.recording.checks import check_keywords
+from agent_events.runtime.recording.schemas import UsageSchema
 from agent_events.runtime.recording.stack import ContextStack, Layer
 from agent_events.runtime.recording.thread_pools import carry_into_pools
 
@@ -20,15 +19,35 @@ surroundings: list[Callable[[], object]] = []
 
 
 class ContextFields(dict[str, object]):
-    """The fields of one `usage_context`."""
+    """The fields of one `usage_context`. All the packages of a process share them."""
 
     began_in: dict[Callable[[], object], object]
     """What each of the `surroundings` returned."""
 
+    def __init__(self, schema: UsageSchema, fields: Mapping[str, object]) -> None:
+        super().__init__(schema.checked(schema.context_keywords, fields))
+        self.schema = schema
+        self._adapted: dict[UsageSchema, tuple[dict[str, object], list[str]]] = {}
+
+    def adapted_to(self, schema: UsageSchema) -> tuple[dict[str, object], list[str]]:
+        """Those that another package's schema has, and the names of those whose value it refuses."""
+        if schema not in self._adapted:
+            known = {name: value for name, value in self.items() if schema.can_share(name)}
+            refused = [name for name, value in known.items() if not schema.accepts(name, value)]
+            for name in refused:  # an outer block's value, such as another tenant, must not show
+                del known[name]
+                for stand_in in (UNATTRIBUTED, None):
+                    if schema.accepts(name, stand_in):
+                        known[name] = stand_in
+            self._adapted[schema] = known, refused
+        return self._adapted[schema]
+
 
 class UsageContext(Block):
-    def __init__(self, fields: dict[str, object]) -> None:
-        self._fields = ContextFields(fields)
+    """The block that `usage_context` returns."""
+
+    def __init__(self, schema: UsageSchema, fields: Mapping[str, object]) -> None:
+        self._fields = ContextFields(schema, fields)
 
     def _open(self, generator: FrameType | None) -> None:
         carry_into_pools(usage_contexts, open_spans)
@@ -43,18 +62,13 @@ class UsageContext(Block):
             )
 
 
-def usage_context(**fields: Unpack[UsageFields]) -> UsageContext:
-    """Set fields for the calls that start within a `with` block, or in work that it hands over."""
-    return UsageContext(check_keywords(UsageFields, fields))
-
-
 def push_span(event_id: str, generator: FrameType | None = None) -> Layer[str]:
     carry_into_pools(usage_contexts, open_spans)
     return open_spans.push(event_id, generator)
 
 
 def context_fields() -> dict[str, object]:
-    """The fields in force here, in a new dict."""
+    """The fields in force here, from the blocks of any package, in a new dict."""
     merged: dict[str, object] = {}
     for layer in usage_contexts.layers():
         merged |= layer.value

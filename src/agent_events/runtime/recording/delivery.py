@@ -5,16 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from inspect import iscoroutine, iscoroutinefunction
 from threading import get_ident
-from typing import Any, TypeAlias
+from typing import Any
 
-from agent_events.models.events import AnyUsageEvent, Event
+from pydantic_core import to_json
+
 from agent_events.runtime.jsonl import JsonlSink
 from agent_events.runtime.marks import UNATTRIBUTED
 from agent_events.runtime.recording import postponed
-
-Sink: TypeAlias = Callable[[Event], object]
-"""Any callable that takes an event, such as `events.append`."""
-
+from agent_events.runtime.shapes import is_usage
 
 logger = logging.getLogger("agent_events")
 
@@ -51,7 +49,7 @@ class Delivery:
         self.sink, self.warnings = sink, OneTimeWarnings()
         self._on_error = _log_lost_event if on_error is None else on_error
 
-    def deliver(self, event: Event) -> None:
+    def deliver(self, event: object) -> None:
         if (sink := self.sink) is None:
             return
         if postponed.collecting_thread and postponed.collecting_thread == get_ident():
@@ -61,13 +59,13 @@ class Delivery:
             postponed.catch_up(sink)
         self._hand_over(sink, event)
 
-    def _hand_over_late(self, sink: Callable[[Any], object], event: Event) -> None:
+    def _hand_over_late(self, sink: Callable[[Any], object], event: object) -> None:
         try:
             self._hand_over(sink, event)
         except Exception:  # it must not cost the event of whoever happens to deliver next
             logger.exception("on_error raised for an event that the garbage collector had ended")
 
-    def _hand_over(self, sink: Callable[[Any], object], event: Event) -> None:
+    def _hand_over(self, sink: Callable[[Any], object], event: object) -> None:
         try:
             result = sink(event)
             if result is not None and iscoroutine(result):
@@ -82,8 +80,8 @@ class Delivery:
 class DeliveryWithoutWorkspace(Delivery):
     """Serves a recorder that leaves `workspace_id` to each call, and warns if one has none."""
 
-    def deliver(self, event: Event) -> None:
-        if isinstance(event, AnyUsageEvent) and event.workspace_id == UNATTRIBUTED:
+    def deliver(self, event: Any) -> None:
+        if event.workspace_id == UNATTRIBUTED:
             self.warnings.warn(
                 f"A call had no workspace_id, so it is recorded under {UNATTRIBUTED!r}. Set one with"
                 " usage_context(), and use keep_context() for a thread that you start yourself."
@@ -91,11 +89,11 @@ class DeliveryWithoutWorkspace(Delivery):
         super().deliver(event)
 
 
-def _log_lost_event(error: Exception, event: Event) -> None:
+def as_json(event: object) -> str:
+    return to_json(event).decode()
+
+
+def _log_lost_event(error: Exception, event: object) -> None:
     # A usage event is logged whole, to be recovered. An agent event can hold secrets.
-    lost = (
-        event.model_dump_json()
-        if isinstance(event, AnyUsageEvent)
-        else repr(getattr(event, "event_id", None))
-    )
+    lost = as_json(event) if is_usage(event) else repr(getattr(event, "event_id", None))
     logger.error("The sink failed, and this event was not delivered: %s", lost, exc_info=error)

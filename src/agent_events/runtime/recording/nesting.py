@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 from types import FrameType
 from typing import NamedTuple, Protocol
 
-from agent_events.models import UsageEvent
 from agent_events.runtime.providers import Reading
+from agent_events.runtime.recording.schemas import UsageSchema
 from agent_events.runtime.recording.stack import ContextStack
+from agent_events.runtime.shapes import UsageShape
 
 _waiting: "ContextStack[OuterCall]" = ContextStack("agent_events.outer_calls")
 
@@ -20,10 +21,17 @@ class Request(Protocol):
 
     reading: Reading
     model: object
-    event: UsageEvent | None
+    event: UsageShape | None
 
     @property
     def is_open(self) -> bool: ...
+
+
+class Bill(NamedTuple):
+    """Where events go. The fields of one package mean nothing to another, so each has its own."""
+
+    sink: object
+    schema: UsageSchema
 
 
 class Inheritance(NamedTuple):
@@ -40,7 +48,7 @@ class OuterCall:
     def __init__(
         self,
         recorded_by: object,
-        sink: object,
+        bill: Bill,
         models: Sequence[object],
         inheritance: Inheritance,
         generator: FrameType | None = None,
@@ -49,7 +57,7 @@ class OuterCall:
 
         `models` are the names that the request may have. Without any, every request fits.
         """
-        self._recorded_by, self._sink, self.inheritance = recorded_by, sink, inheritance
+        self._recorded_by, self._bill, self.inheritance = recorded_by, bill, inheritance
         self._models = models
         self.requests: list[Request] = []
         """Those that were sent meanwhile, to the same model."""
@@ -61,15 +69,15 @@ class OuterCall:
         self._layer.withdraw()
 
 
-def outer_call_of(request: Request, recorded_by: object, sink: object) -> OuterCall | None:
+def outer_call_of(request: Request, recorded_by: object, bill: Bill) -> OuterCall | None:
     """The newest waiting call for the request's model, preferring one with no request yet.
 
-    Calls that go to different sinks are in different bills, so each of those is kept.
+    A call that is in another bill is kept there too.
     """
     waiting = [
         call
         for call in _waiting.values()
-        if call._recorded_by is not recorded_by and call._sink == sink
+        if call._recorded_by is not recorded_by and call._bill == bill
     ]
     name = _bare_name(request.model)
     fitting = [c for c in waiting if not c._models or name in map(_bare_name, c._models)]

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from datetime import datetime
 from types import FrameType
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeAlias, TypeVar
 
-from agent_events.exact import JsonObject
-from agent_events.models import AgentEvent, ConfirmedUsageEvent, EventType, PromptInfo, UsageEvent
+from agent_events.exact import JsonObject, Model
 from agent_events.runtime.providers import Reading
 from agent_events.runtime.recording import clock
 from agent_events.runtime.recording.agent_builder import AgentBuilder
@@ -15,9 +14,11 @@ from agent_events.runtime.recording.context import innermost_span_id, push_span
 from agent_events.runtime.recording.flushing import unfinished
 from agent_events.runtime.recording.renames import with_first_names
 from agent_events.runtime.recording.stack import Layer
-from agent_events.runtime.recording.usage import Call, ModelRecorder
+from agent_events.runtime.recording.usage import BaseCall, BaseModelRecorder
+from agent_events.runtime.shapes import AgentShape, is_agent
 
 _Value = TypeVar("_Value")
+_Event = TypeVar("_Event")
 _Fields = dict[str, object]
 
 
@@ -45,7 +46,7 @@ class Span(Block):
         self._close(error)
 
     def _emit_opening(
-        self, event_type: EventType, now: datetime, blocks: _Fields, generator: FrameType | None
+        self, event_type: str, now: datetime, blocks: _Fields, generator: FrameType | None
     ) -> None:
         parent = parent_id(self._parent)
         if self.is_ambient:  # already, so that a sink can tell a live span from a replayed one
@@ -72,7 +73,7 @@ class Span(Block):
     def _emit_closing(self, error: BaseException | None, milliseconds: float) -> None:
         raise NotImplementedError
 
-    def _emit(self, event_type: EventType, blocks: _Fields) -> None:
+    def _emit(self, event_type: str, blocks: _Fields) -> None:
         self._builder.emit_step(event_type, clock.new_id(), self.event_id, clock.now(), blocks)
 
     def _emit_error(self, error: BaseException, blocks: _Fields) -> None:
@@ -80,13 +81,13 @@ class Span(Block):
         self._emit("ERROR", {"tool_info": {"error": self._builder.error_data(error)}, **blocks})
 
 
-Parent: TypeAlias = Span | AgentEvent | str | None
+Parent: TypeAlias = Span | AgentShape | str | None
 
 
 def parent_id(parent: Parent) -> str | None:
     if parent is None:
         return innermost_span_id()
-    return parent.event_id if isinstance(parent, (Span, AgentEvent)) else parent
+    return parent.event_id if isinstance(parent, Span) or is_agent(parent) else parent
 
 
 class TaskSpan(Span):
@@ -146,7 +147,7 @@ class ToolSpan(Span):
         info["status"] = status = _status(error)
         if self._late_arguments is not None:
             info["arguments"] = self._late_arguments
-        event_type: EventType = "TOOL_COMPLETED"
+        event_type = "TOOL_COMPLETED"
         if error is not None and status == "failed":
             event_type, info["error"] = "TOOL_ERROR", self._builder.error_data(error)
         elif self._result is not None:
@@ -155,37 +156,34 @@ class ToolSpan(Span):
         self._builder.emit_step(event_type, clock.new_id(), self.event_id, now, blocks)
 
 
-class LlmSpan(Span):
-    """One model call. Get one from `AgentRecorder.llm`.
-
-    The id of its LLM_REQUEST event is the `model_call_id` of its usage event.
-    """
+class BaseLlmSpan(Span, Generic[_Event]):
+    """The `LlmSpan` of a package whose usage events are `_Event`."""
 
     def __init__(
         self,
         builder: AgentBuilder,
         parent: Parent,
-        model: ModelRecorder | str | None,
-        prompt_info: PromptInfo | None,
+        model: BaseModelRecorder[_Event] | str | None,
+        prompt_info: Model | None,
         usage_fields: Mapping[str, Any],
     ) -> None:
         super().__init__(builder, parent)
         self.event_id = usage_fields.get("model_call_id", self.event_id)
         self._prompt_info, self._reading = prompt_info, Reading()
-        self._call: Call | None = None
+        self._call: BaseCall[_Event] | None = None
         self._model_id: str | None = None
-        self._taken_usage: UsageEvent | None = None
-        if isinstance(model, ModelRecorder):
-            self._call = model.call(**{**usage_fields, "model_call_id": self.event_id})
+        self._taken_usage: _Event | None = None
+        if isinstance(model, BaseModelRecorder):
+            self._call = BaseCall(model, {**usage_fields, "model_call_id": self.event_id})
         else:
             self._model_id = model
 
-    def take_usage(self, event: UsageEvent) -> None:
+    def take_usage(self, event: _Event) -> None:
         """For an adapter, which emits the usage event itself."""
         self._taken_usage = event
 
     @property
-    def usage_event(self) -> UsageEvent | None:
+    def usage_event(self) -> _Event | None:
         """The emitted usage event, once the block has ended."""
         return self._call.event if self._call else self._taken_usage
 
@@ -213,8 +211,8 @@ class LlmSpan(Span):
 
     def _outcome(self) -> dict[str, object]:
         source: Mapping[str, object]
-        if self.usage_event:
-            source = with_first_names(ConfirmedUsageEvent, vars(self.usage_event))
+        if isinstance(event := self.usage_event, Model):
+            source = with_first_names(type(event), vars(event))
         else:
             source = {**self._reading.ids(), **(self._reading.counts or {})}
         model_id = source.get("upstream_model_id")

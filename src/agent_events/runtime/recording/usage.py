@@ -2,23 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from types import FrameType
-from typing import TypeVar, Unpack
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
-from agent_events.models.usage_keywords import (
-    CallKeywords,
-    ConfirmedKeywords,
-    ModelKeywords,
-    RecorderKeywords,
-    UnknownKeywords,
-    UsageFields,
-)
+from agent_events.exact import Model
 from agent_events.runtime.providers import Reading
 from agent_events.runtime.recording.block import Block
-from agent_events.runtime.recording.checks import check_keywords
 from agent_events.runtime.recording.delivery import Delivery, DeliveryWithoutWorkspace
 from agent_events.runtime.recording.flushing import unfinished
 from agent_events.runtime.recording.nesting import (
+    Bill,
     Inheritance,
     OuterCall,
     Request,
@@ -26,6 +18,7 @@ from agent_events.runtime.recording.nesting import (
     may_have_one_answer,
 )
 from agent_events.runtime.recording.renames import with_first_names
+from agent_events.runtime.recording.schemas import UsageSchema
 from agent_events.runtime.recording.usage_builder import (
     CallDetails,
     PendingUsage,
@@ -36,85 +29,74 @@ from agent_events.runtime.recording.usage_builder import (
 _Response = TypeVar("_Response")
 
 
-class UsageRecorder:
-    """Holds the sink, and the fields that all usage events of an application share."""
+_Event = TypeVar("_Event")
+_Variant = TypeVar("_Variant", bound=Model)
+
+
+class BaseUsageRecorder:
+    """The `UsageRecorder` of any package. Each package gives its subclass typed keywords."""
 
     def __init__(
         self,
-        *,
-        sink: Callable[[UsageEvent], object] | None = None,
-        on_error: Callable[[Exception, UsageEvent], object] | None = None,
-        **fields: Unpack[RecorderKeywords],
+        schema: UsageSchema,
+        sink: Callable[[Any], object] | None,
+        on_error: Callable[[Exception, Any], object] | None,
+        fields: Mapping[str, object],
     ) -> None:
-        self._fields = check_keywords(RecorderKeywords, fields)
-        has_workspace = "workspace_id" in self._fields
-        self._delivery = (Delivery if has_workspace else DeliveryWithoutWorkspace)(sink, on_error)
-
-    def model(self, **fields: Unpack[ModelKeywords]) -> "ModelRecorder":
-        """Bind the fields of one model, for recording its calls."""
-        bound = check_keywords(ModelKeywords, {**self._fields, **fields})
-        builder = UsageBuilder(bound, self._delivery.warnings)
-        of_model = with_first_names(ConfirmedUsageEvent, fields)
-        return ModelRecorder(builder, self._delivery, of_model)
+        checked = schema.checked(schema.recorder_keywords, fields)
+        delivery = Delivery if "workspace_id" in checked else DeliveryWithoutWorkspace
+        self._binding = Binding(schema, checked, delivery(sink, on_error))
 
 
-class ModelRecorder:
-    """Records the calls to one model. Get one from `UsageRecorder.model`."""
+class Binding(NamedTuple):
+    """What a recorder holds."""
 
-    def __init__(
-        self, builder: UsageBuilder, delivery: Delivery, fields: Mapping[str, object]
-    ) -> None:
-        """`fields` were given for this model, and not for its whole recorder."""
-        self._builder, self._delivery, self._fields = builder, delivery, fields
+    schema: UsageSchema
+    fields: Mapping[str, object]
+    delivery: Delivery
 
-    def confirmed(self, **fields: Unpack[ConfirmedKeywords]) -> ConfirmedUsageEvent:
-        """Emit an event with counts that you already have."""
-        event = self._builder.build(self._builder.confirmed, self._builder.context() | fields)
+
+class BaseModelRecorder(Generic[_Event]):
+    """The `ModelRecorder` of a package whose usage events are `_Event`."""
+
+    def __init__(self, recorder: BaseUsageRecorder, fields: Mapping[str, object]) -> None:
+        """`fields` are given for this model, and not for its whole recorder."""
+        schema, of_recorder, self._delivery = recorder._binding
+        bound = schema.checked(schema.model_keywords, {**of_recorder, **fields})
+        self._builder = UsageBuilder(schema, bound, self._delivery.warnings)
+        self._fields = with_first_names(schema.confirmed, fields)
+
+    def _emit(self, variant: type[_Variant], fields: Any) -> _Variant:
+        builder = self._builder
+        template = builder.templates.get(variant) or builder.template_of(variant)
+        event: Any = builder.build(template, builder.context() | fields)
         self._delivery.deliver(event)
-        return event
+        return event  # type: ignore[no-any-return]
 
-    def unknown(self, **fields: Unpack[UnknownKeywords]) -> UnknownUsageEvent:
-        """Emit an event for a call whose counts are not known."""
-        event = self._builder.build(self._builder.unknown, self._builder.context() | fields)
-        self._delivery.deliver(event)
-        return event
-
-    def record(self, response: object, **fields: Unpack[CallKeywords]) -> UsageEvent:
-        """Emit the event for a whole response: a dict, or the provider SDK's own object."""
+    def _record(self, response: object, fields: Mapping[str, object]) -> _Event:
         reading = Reading()
         reading.observe(response, is_whole=True)
         context = self._builder.context()
         event = self._builder.from_reading(reading, context, fields)
         details = CallDetails(event, reading.operation, self._builder.model_in(context), None)
         deliver_with_details(details, self._delivery)
-        for other in self._builder.of_other_models(reading, event, context | fields):
+        for other in self._builder.of_other_models(reading, event, {**context, **fields}):
             self._delivery.deliver(other)
-        return event
-
-    def call(self, **fields: Unpack[CallKeywords]) -> "Call":
-        """Time one request in a `with` block, which emits an event however it ends."""
-        return Call(self._builder, self._delivery, self._fields, fields)
+        return cast("_Event", event)
 
 
-class Call(Block):
-    """One request to a model. Get one from `ModelRecorder.call`."""
+class BaseCall(Block, Generic[_Event]):
+    """The `Call` of a package whose usage events are `_Event`."""
 
-    event: UsageEvent | None = None
+    event: _Event | None = None
     """The event of the block's last response, once the block has ended."""
-
     _pending: PendingUsage | None = None
     _responses = 1
     _needs_context = False
 
-    def __init__(
-        self,
-        builder: UsageBuilder,
-        delivery: Delivery,
-        of_model: Mapping[str, object],
-        fields: Mapping[str, object],
-    ) -> None:
-        self._builder, self._delivery = builder, delivery
-        self._of_model, self._fields = of_model, fields
+    def __init__(self, model: BaseModelRecorder[_Event], fields: Mapping[str, object]) -> None:
+        self._builder, self._delivery = model._builder, model._delivery
+        self._of_model, self._fields = model._fields, fields
 
     def observe(self, response: _Response) -> _Response:
         """Take the response, or each chunk of a stream. Returns it unchanged."""
@@ -139,10 +121,10 @@ class Call(Block):
         pending = PendingUsage(self._builder, self._fields)
         pending.check_fields()
         self._first = self._pending = pending
-        own = {k: v for k, v in pending.own.items() if k in UsageFields.__annotations__}
-        inheritance = Inheritance(own, self._of_model, {})
+        inheritance = Inheritance(pending.shareable_fields(), self._of_model, {})
         models = (pending.model_asked_for, pending.field("model_alias"))
-        self._outer = OuterCall(None, self._delivery.sink, models, inheritance, generator)
+        bill = Bill(self._delivery.sink, self._builder.schema)
+        self._outer = OuterCall(None, bill, models, inheritance, generator)
         unfinished[self] = self._end
 
     def _close(self, error: BaseException | None) -> None:
@@ -158,11 +140,10 @@ class Call(Block):
 
     def _emit(self, pending: PendingUsage, error: BaseException | None) -> None:
         request = self._request_of(pending.reading)
-        self.event = pending.finish(error, warns=request is None)
+        event = pending.finish(error, warns=request is None)
+        self.event = cast("_Event", (request and request.event) or event)
         if request is None:
-            pending.deliver(self.event, self._delivery)
-        elif request.event:
-            self.event = request.event
+            pending.deliver(event, self._delivery)
 
     def _request_of(self, reading: Reading) -> Request | None:
         """The instrumented request within the block that is billed in its place, if there is one."""
@@ -178,7 +159,7 @@ class Call(Block):
         return None
 
 
-def binding_of(recorder: UsageRecorder) -> tuple[Mapping[str, object], Delivery]:
-    if not isinstance(recorder, UsageRecorder):
+def binding_of(recorder: BaseUsageRecorder) -> Binding:
+    if not isinstance(recorder, BaseUsageRecorder):
         raise TypeError(f"expected a UsageRecorder, not {type(recorder).__name__}")
-    return recorder._fields, recorder._delivery
+    return recorder._binding

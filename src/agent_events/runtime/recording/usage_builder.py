@@ -3,21 +3,18 @@
 from collections.abc import Mapping
 from contextvars import ContextVar
 from copy import copy
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from agent_events.exact.base import Model
-from agent_events.models import ConfirmedUsageEvent, UnknownUsageEvent, UsageEvent
-from agent_events.models.usage_keywords import CallKeywords, UnknownKeywords
 from agent_events.runtime import request_ids
 from agent_events.runtime.marks import UNATTRIBUTED
 from agent_events.runtime.providers import Reading
 from agent_events.runtime.providers.bedrock import with_bedrock_prefix
 from agent_events.runtime.recording import clock, generators
-from agent_events.runtime.recording.checks import is_acceptable
 from agent_events.runtime.recording.context import (
-    context_fields,
+    ContextFields,
     innermost_span_id,
     open_spans,
     usage_contexts,
@@ -25,22 +22,29 @@ from agent_events.runtime.recording.context import (
 from agent_events.runtime.recording.delivery import Delivery, OneTimeWarnings
 from agent_events.runtime.recording.ids import as_text, event_id_prefix
 from agent_events.runtime.recording.renames import with_first_names
+from agent_events.runtime.recording.schemas import UsageSchema
 from agent_events.runtime.recording.template import EventTemplate
+from agent_events.runtime.shapes import UsageShape
 
-_Event = TypeVar("_Event", bound=Model)
 _Fields = dict[str, object]
 _ONLY_ONCE = "Later calls like it are not reported."
-_HAS_RENAMES = bool(ConfirmedUsageEvent.__layout__.renamed)
 
 
 class UsageBuilder:
-    def __init__(self, bound: Mapping[str, object], warnings: OneTimeWarnings) -> None:
-        self.warn_once = warnings.warn
-        self.shared = shared = {"scope": UNATTRIBUTED, "workspace_id": UNATTRIBUTED, **bound}
-        self.confirmed = EventTemplate(ConfirmedUsageEvent, shared)
-        self.unknown = EventTemplate(UnknownUsageEvent, shared)
+    def __init__(
+        self, schema: UsageSchema, bound: Mapping[str, object], warnings: OneTimeWarnings
+    ) -> None:
+        self.schema, self.warn_once = schema, warnings.warn
+        self.shared = {"scope": UNATTRIBUTED, "workspace_id": UNATTRIBUTED, **bound}
+        self.templates: dict[type[Model], EventTemplate[Any]] = {}
+        self.confirmed = self.template_of(schema.confirmed)
+        self.unknown = self.template_of(schema.unknown)
+        self.has_renames = bool(schema.confirmed.__layout__.renamed)
         self._id_prefix = event_id_prefix(bound["deployment_id"])
         self._has_parent = bound.get("parent_run_id") is not None
+
+    def template_of(self, model: type[Model]) -> EventTemplate[Any]:
+        return self.templates.setdefault(model, EventTemplate(model, self.shared))
 
     def context(self) -> _Fields:
         """The fields that the blocks around a call give it, in a new dict."""
@@ -48,19 +52,30 @@ class UsageBuilder:
             usage_contexts.variable.get() or open_spans.variable.get() or generators.ties_exist
         ):
             return {}
-        fields = context_fields()
+        fields: _Fields = {}
+        for layer in usage_contexts.layers():
+            given = layer.value
+            fields |= given if given.schema is self.schema else self._of_other_package(given)
         if (span_id := innermost_span_id()) and not self._has_parent:
             fields.setdefault("parent_run_id", span_id)
+        return fields
+
+    def _of_other_package(self, given: ContextFields) -> _Fields:
+        fields, refused = given.adapted_to(self.schema)
+        for name in refused:
+            self.warn_once(
+                f"The {name} of a usage_context is not valid by this recorder's schema, and is left out"
+            )
         return fields
 
     def model_in(self, context: _Fields) -> str:
         """The model that a call is to, before its answer names one."""
         return as_text(context.get("upstream_model_id", self.shared["upstream_model_id"]))
 
-    def build(self, template: EventTemplate[_Event], fields: _Fields) -> _Event:
+    def build(self, template: EventTemplate[Any], fields: _Fields) -> UsageShape:
         """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
-        if _HAS_RENAMES:
-            fields = with_first_names(ConfirmedUsageEvent, fields)
+        if self.has_renames:
+            fields = with_first_names(self.schema.confirmed, fields)
         if "model_call_id" not in fields:
             fields["model_call_id"] = clock.new_id()
         if "event_id" not in fields:
@@ -72,11 +87,12 @@ class UsageBuilder:
             fields["observed_at"] = now
         if "completed_at" not in fields:
             fields["completed_at"] = now
-        return template.build(fields)
+        event: UsageShape = template.build(fields)
+        return event
 
     def from_reading(
         self, reading: Reading, context: _Fields, own: Mapping[str, object], *, warns: bool = True
-    ) -> UsageEvent:
+    ) -> UsageShape:
         """Only a fault in the caller's fields raises; one in the response costs as little as it can."""
         event = self._from_reading(reading, context, own)
         for kind, doubt in reading.doubts().items() if warns else ():
@@ -84,16 +100,16 @@ class UsageBuilder:
         return event
 
     def of_other_models(
-        self, reading: Reading, main: UsageEvent, fields: Mapping[str, object]
-    ) -> list[UsageEvent]:
+        self, reading: Reading, main: UsageShape, fields: Mapping[str, object]
+    ) -> list[UsageShape]:
         """An event for each further model in an answer. Its ids come from those of the main one."""
-        events: list[UsageEvent] = []
+        events: list[UsageShape] = []
         for number, (name, counts) in enumerate(reading.other_models, 1):
-            if not is_acceptable(CallKeywords, "upstream_model_id", name):
+            if not self.schema.accepts("upstream_model_id", name):
                 name = "unknown"
             model = with_bedrock_prefix(str(name), main.upstream_model_id)
             ids = {
-                field: with_suffix(field, getattr(main, field), f"+{number}")
+                field: self.with_suffix(field, getattr(main, field), f"+{number}")
                 for field in ("event_id", "model_call_id", "provider_request_id")
                 if getattr(main, field)
             }
@@ -105,9 +121,14 @@ class UsageBuilder:
                 events.append(self.build(self.unknown, own))
         return events
 
+    def with_suffix(self, field: str, identifier: str, suffix: str) -> str:
+        """A new id if the schema has no room for the suffix."""
+        longer = identifier + suffix
+        return longer if self.schema.accepts(field, longer) else clock.new_id()
+
     def _from_reading(
         self, reading: Reading, context: _Fields, own: Mapping[str, object]
-    ) -> UsageEvent:
+    ) -> UsageShape:
         counts, ids = reading.counts, reading.ids()
         if request_id := request_ids.of_answer(reading.response_id, ids.get("provider_request_id")):
             ids["provider_request_id"] = request_id
@@ -118,11 +139,9 @@ class UsageBuilder:
                 return self.build(self.confirmed, {**context, **ids, **counts, **own})
             except ValidationError:
                 pass
-        ids = {
-            name: value for name, value in ids.items() if is_acceptable(CallKeywords, name, value)
-        }
+        ids = {name: value for name, value in ids.items() if self.schema.accepts(name, value)}
         details = reading.details_if_unknown().items()
-        usable = {name: d for name, d in details if is_acceptable(UnknownKeywords, name, d)}
+        usable = {name: d for name, d in details if self.schema.accepts(name, d)}
         unknown = self.build(self.unknown, {**context, **ids, **usable, **own})
         if counts:
             try:
@@ -148,8 +167,8 @@ class PendingUsage:
         self.builder, self._context = builder, builder.context()
         if of_model:
             self._context = {**of_model, **self._context}
-        if _HAS_RENAMES:
-            own = with_first_names(ConfirmedUsageEvent, own)
+        if builder.has_renames:
+            own = with_first_names(builder.schema.confirmed, own)
         self.own = {"started_at": clock.now(), **own}
         if "model_call_id" not in own:
             self.own["model_call_id"] = clock.new_id()
@@ -159,16 +178,20 @@ class PendingUsage:
         """The value of a field, as far as it is known before the answer."""
         return self.own.get(name) or self._context.get(name) or self.builder.shared.get(name)
 
-    def check_fields(self) -> UsageEvent:
+    def shareable_fields(self) -> _Fields:
+        """Those that were given for this call, and would hold for its requests too."""
+        return {k: v for k, v in self.own.items() if self.builder.schema.can_share(k)}
+
+    def check_fields(self) -> UsageShape:
         """Raise for a bad field before any tokens are spent. Returns the event as it stands."""
         return self.builder.build(self.builder.unknown, self._context | self.own)
 
-    def finish(self, error: BaseException | None, *, warns: bool = True) -> UsageEvent:
+    def finish(self, error: BaseException | None, *, warns: bool = True) -> UsageShape:
         if error is not None:
             self.reading.observe_error(error)
         return self.builder.from_reading(self.reading, self._context, self.own, warns=warns)
 
-    def deliver(self, event: UsageEvent, delivery: Delivery) -> None:
+    def deliver(self, event: UsageShape, delivery: Delivery) -> None:
         reading = self.reading
         operation = reading.operation if self._operation == "chat" else self._operation
         details = CallDetails(event, operation, self.model_asked_for, reading.error_type)
@@ -182,20 +205,16 @@ class PendingUsage:
         following.reading, following.own = Reading(), self.own | {"started_at": clock.now()}
         following.own.pop("provider_request_id", None)
         for field in self.own.keys() & {"event_id", "model_call_id"}:
-            following.own[field] = with_suffix(field, as_text(self.own[field]), f"#{number}")
+            following.own[field] = self.builder.with_suffix(
+                field, as_text(self.own[field]), f"#{number}"
+            )
         return following
-
-
-def with_suffix(field: str, identifier: str, suffix: str) -> str:
-    """A new id if the schema has no room for the suffix."""
-    longer = identifier + suffix
-    return longer if is_acceptable(CallKeywords, field, longer) else clock.new_id()
 
 
 class CallDetails(NamedTuple):
     """What a sink can learn of a call while its event is delivered, though the event lacks it."""
 
-    event: UsageEvent
+    event: UsageShape
     operation: str
     model_asked_for: str
     error_type: str | None

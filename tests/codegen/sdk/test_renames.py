@@ -3,7 +3,7 @@
 import pytest
 
 from tests.codegen.edits import TEXT
-from tests.codegen.project import Copy
+from tests.codegen.sdk.application import Application
 from tests.samples import AGENT, MODEL, RECORDER, USAGE, schema
 
 
@@ -28,12 +28,11 @@ def version(kind, number, *renames, **options):
 
 
 def generate(folder, current, first_agent=None, **files):
-    copy = Copy(folder, **({"agent": first_agent} if first_agent else {}))
+    app = Application(folder, **({"agent": first_agent} if first_agent else {}))
     for name, content in files.items():
-        copy.add(f"{name.replace('_', '-event-')}.schema.json", content)
-    settings = folder / "codegen/sdk/settings.py"
-    settings.write_text(f"{settings.read_text()}CURRENT_VERSIONS.update({current})\n")
-    return copy, copy.python("-m", "codegen")
+        app.add(f"{name.replace('_', '-event-')}.schema.json", content)
+    app.set(f"current = {{ {current} }}")
+    return app, app.generate()
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +51,14 @@ def renamed(tmp_path_factory):
     unversioned = schema("agent") | {"not": {"required": ["schema_version"]}}
     files = {"usage_v2": second, "usage_v3": third, "agent_v2": steps}
     folder = tmp_path_factory.mktemp("renamed")
-    copy, result = generate(folder, {"usage": 3, "agent": 2}, unversioned, **files)
+    app, result = generate(folder, "usage = 3, agent = 2", unversioned, **files)
     assert (result.returncode, result.stderr) == (0, "")
-    return copy
+    return app
 
 
-def run(copy, program):
-    start = f"import agent_events as a\nUSAGE, AGENT = {USAGE | {'thread_id': 't'}}, {AGENT}\n"
-    result = copy.python("-c", start + program)
+def run(app, program):
+    start = f"import shop as a\nUSAGE, AGENT = {USAGE | {'thread_id': 't'}}, {AGENT}\n"
+    result = app.python("-c", start + program)
     assert result.stderr == ""
     return result.stdout
 
@@ -94,9 +93,10 @@ print(len(list(a.read_events("old.jsonl", upgrade=True, on_invalid=print))))
 
 def test_recorders_bills_and_traces_follow_over_a_mixed_log(renamed):
     program = f"""
+import sys
 from agent_events.cli import main
-from agent_events.tables import read_table
-from agent_events.totals import summarize
+from shop.tables import read_table
+from shop.totals import summarize
 
 old = a.parse(USAGE | {{"source_agent": "scout", "input_tokens": 100}})
 with a.JsonlSink("mixed.jsonl") as sink:
@@ -113,7 +113,8 @@ for key in ("agent_name", "source_agent"):
     summary = summarize("mixed.jsonl", by=[key], where={{key: "scout"}}, on_conflict=print)
     print(summary.groups[0].key, summary.overall.input_tokens, summary.repeats)
 print(read_table("mixed.jsonl")["prompt_tokens"].to_pylist())
-main(["trace", "mixed.jsonl", "--session", "r"])
+sys.stderr = sys.stdout
+main(["trace", "mixed.jsonl", "--session", "r"], sdk=a.events.SDK)
 """
     by_new, by_old, column, *trace = run(renamed, program).splitlines()
     assert (by_new, by_old) == ("{'agent_name': 'scout'} 123 1", "{'source_agent': 'scout'} 123 1")
@@ -124,18 +125,18 @@ main(["trace", "mixed.jsonl", "--session", "r"])
 def test_the_renamed_sdk_passes_mypy_which_sees_the_current_type(renamed):
     (renamed.folder / "use.py").write_text(
         "from typing import assert_type\n"
-        "import agent_events as a\n"
+        "import shop as a\n"
         "assert_type(a.upgrade(a.loads(b'', kind='usage')).zone, str)\n"
         "assert_type(next(a.read_events('a', kind='usage', upgrade=True)), a.UsageEvent)\n"
     )
-    result = renamed.python("-m", "mypy", "src", "use.py")
+    result = renamed.python("-m", "mypy", "--strict", "shop", "use.py")
     assert result.returncode == 0, result.stdout
 
 
 def test_a_rename_without_the_mark_is_refused_with_the_mark_to_add(tmp_path):
     unmarked = version("usage", 2, ("source_agent", "agent_name"), is_marked=False)
-    _, result = generate(tmp_path, {"usage": 2}, usage_v2=unmarked)
-    assert result.returncode == 1
+    _, result = generate(tmp_path, "usage = 2", usage_v2=unmarked)
+    assert result.returncode == 2
     assert '`"x-renamed-from": "source_agent"`' in result.stderr
 
 
@@ -145,7 +146,7 @@ def test_a_rename_without_the_mark_is_refused_with_the_mark_to_add(tmp_path):
 def test_a_wrong_mark_is_refused(tmp_path, was, hint):
     edited = version("usage", 2)
     edited["properties"]["agent_name"] = TEXT | {"x-renamed-from": was}
-    _, result = generate(tmp_path, {}, usage_v2=edited)
+    _, result = generate(tmp_path, "", usage_v2=edited)
     assert "#/properties/agent_name/x-renamed-from: " in result.stderr
     assert hint in result.stderr
 
@@ -153,15 +154,13 @@ def test_a_wrong_mark_is_refused(tmp_path, was, hint):
 def test_a_key_that_is_dropped_in_place_is_refused_too(tmp_path):
     edited = schema("usage")
     rename(edited, "source_agent", "agent_name", is_marked=False)
-    assert (
-        "#/properties/source_agent: " in Copy(tmp_path, usage=edited).python("-m", "codegen").stderr
-    )
+    assert "#/properties/source_agent: " in Application(tmp_path, usage=edited).generate().stderr
 
 
 def test_generating_mends_models_with_a_merge_conflict(tmp_path):
-    copy = Copy(tmp_path)
-    before = copy.models()
+    app = Application(tmp_path)
+    before = app.files()
     for name in ("usage.py", "__init__.py"):
-        (tmp_path / "src/agent_events/models" / name).write_bytes(before[name] + b"<<<<<<< ours\n")
-    assert copy.python("-m", "codegen").returncode == 0
-    assert copy.models() == before
+        (tmp_path / "shop" / name).write_bytes(before[name] + b"<<<<<<< ours\n")
+    assert app.generate().returncode == 0
+    assert app.files() == before

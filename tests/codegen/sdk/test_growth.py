@@ -1,11 +1,11 @@
-"""Adds versions and kinds to a copy of the project, regenerates, and uses the SDK."""
+"""Adds versions and kinds to an application, regenerates, and uses the SDK."""
 
 import json
 
 import pytest
 
 from tests.codegen.edits import TEXT, WHOLE, record
-from tests.codegen.project import Copy
+from tests.codegen.sdk.application import Application
 from tests.samples import AGENT, MODEL, RECORDER, USAGE, schema
 
 CLOSED = {"additionalProperties": False}
@@ -41,25 +41,25 @@ def second_version():
 
 
 def grow(folder):
-    copy = Copy(folder)
-    copy.add("usage-event-v2.schema.json", second_version())
-    copy.add("shared.json", SHARED)
-    copy.add("person.json", record(name=TEXT))
-    copy.add("rating-event.schema.json", RATING)
-    copy.add("audit-event.schema.json", AUDIT)
-    return copy
+    app = Application(folder)
+    app.add("usage-event-v2.schema.json", second_version())
+    app.add("shared.json", SHARED)
+    app.add("person.json", record(name=TEXT))
+    app.add("rating-event.schema.json", RATING)
+    app.add("audit-event.schema.json", AUDIT)
+    return app
 
 
 @pytest.fixture(scope="module")
 def grown(tmp_path_factory):
-    copy = grow(tmp_path_factory.mktemp("grown"))
-    before = copy.models()
-    result = copy.python("-m", "codegen")
+    app = grow(tmp_path_factory.mktemp("grown"))
+    before = app.files()
+    result = app.generate()
     assert (result.returncode, result.stderr) == (0, "")
-    changed = {name for name, code in copy.models().items() if before.get(name) != code}
+    changed = {name for name, code in app.files().items() if before.get(name) != code}
     assert changed == {"__init__.py", "events.py", "usage_v2.py", "rating.py", "audit.py"}
-    (copy.folder / "log.jsonl").write_text("\n".join(map(json.dumps, EVENTS)))
-    return copy
+    (app.folder / "log.jsonl").write_text("\n".join(map(json.dumps, EVENTS)))
+    return app
 
 
 def test_every_kind_and_version_round_trips(grown):
@@ -85,9 +85,16 @@ def test_each_is_refused_by_its_own_rules(grown):
 
 
 def test_the_commands_read_a_mixed_log(grown):
-    assert grown.shell("agent-events validate log.jsonl").stdout == "5 valid events, 0 invalid\n"
-    assert "find_books" in grown.shell("agent-events trace log.jsonl").stdout
-    rows = json.loads(grown.shell("agent-events summary log.jsonl --by zone --format json").stdout)
+    assert (
+        grown.python(*["-m", "shop", "validate", "log.jsonl"]).stdout
+        == "5 valid events, 0 invalid\n"
+    )
+    assert "find_books" in grown.python(*["-m", "shop", "trace", "log.jsonl"]).stdout
+    rows = json.loads(
+        grown.python(
+            *["-m", "shop", "summary", "log.jsonl", "--by", "zone", "--format", "json"]
+        ).stdout
+    )
     assert {row["zone"]: row["input_tokens"] for row in rows} == {None: 4100, "north": 4100}
 
 
@@ -95,8 +102,8 @@ PROGRAM = """
 from typing import assert_type
 from opentelemetry.logs import LoggerProvider
 from unittest.mock import create_autospec
-from agent_events import *
-from agent_events.models import usage_v2
+from shop import *
+from shop import usage_v2
 from agent_events.otel import OtelSink
 
 first, second = read_events("log.jsonl", kind="usage")
@@ -114,31 +121,27 @@ assert [name.split(".")[1] for name in names] == ["usage", "usage", "agent", "ra
 
 
 def test_a_program_sees_narrow_types_and_every_name(grown):
-    (grown.folder / "program.py").write_text(PROGRAM)
-    for command in ("program.py", "-m mypy --strict src program.py", "-m ruff check src"):
-        result = grown.python(*command.split())
-        assert result.returncode == 0, result.stdout + result.stderr
+    grown.lint(PROGRAM)
 
 
 def test_one_setting_moves_the_recorders_and_a_removed_file_takes_its_module_along(tmp_path):
-    copy = grow(tmp_path)
-    assert copy.python("-m", "codegen").returncode == 0
-    settings = tmp_path / "codegen/sdk/settings.py"
-    settings.write_text(settings.read_text().replace('{"usage": 1,', '{"usage": 2,'))
+    app = grow(tmp_path)
+    assert app.generate().returncode == 0
+    app.set("current = { usage = 2 }")
     (tmp_path / "schemas/audit-event.schema.json").unlink()
-    assert "Removed src/agent_events/models/audit.py" in copy.python("-m", "codegen").stdout
+    assert "Removed shop/audit.py" in app.generate().stdout
     program = f"""
-from agent_events import *
+from shop import *
 event = UsageRecorder(**{RECORDER}).model(**{MODEL}).unknown(zone="south")
 print(event.schema_version, isinstance(event, UsageEvent), parse({USAGE}).schema_version)
 """
-    assert copy.python("-c", program).stdout == "2 True 1\n"
+    assert app.python("-c", program).stdout == "2 True 1\n"
 
 
 def without_observed_at():
     edited = second_version()
     del edited["properties"]["observed_at"], edited["properties"]["zone"]
-    return edited | {"required": ["schema_version", "usage_status"]}
+    return edited | {"required": [key for key in edited["required"] if key in edited["properties"]]}
 
 
 @pytest.mark.parametrize(
@@ -153,10 +156,10 @@ def without_observed_at():
     ],
 )
 def test_a_file_that_cannot_be_a_kind_is_refused_by_name(tmp_path, name, content, hint):
-    copy = Copy(tmp_path)
-    copy.add(f"{name}.schema.json", content)
-    before = copy.models()
-    result = copy.python("-m", "codegen")
-    assert (result.returncode, copy.models()) == (1, before)
+    app = Application(tmp_path)
+    app.add(f"{name}.schema.json", content)
+    before = app.files()
+    result = app.generate()
+    assert (result.returncode, app.files()) == (2, before)
     assert f"schemas/{name}.schema.json#/" in result.stderr
     assert hint in result.stderr

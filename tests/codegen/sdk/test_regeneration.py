@@ -1,4 +1,4 @@
-"""Edits the schemas in a copy of the project, regenerates, and checks the result from outside."""
+"""Edits the schemas in an application, regenerates, and checks the result from outside."""
 
 import json
 
@@ -6,18 +6,17 @@ import jsonschema_rs
 import pytest
 
 from tests.codegen import edits
-from tests.codegen.project import Copy
-from tests.docs.manual import PAGES, assert_shown, commands, schema_blocks
+from tests.codegen.sdk.application import Application
 from tests.models.test_exactness import comparable
 from tests.samples import AGENT, MODEL, RECORDER, SCHEMA_FILES, USAGE, schema
 
 
 @pytest.fixture(scope="module")
 def edited(tmp_path_factory):
-    copy = Copy(tmp_path_factory.mktemp("edited"), usage=edits.usage(), agent=edits.agent())
-    result = copy.python("-m", "codegen")
+    app = Application(tmp_path_factory.mktemp("edited"), usage=edits.usage(), agent=edits.agent())
+    result = app.generate()
     assert (result.returncode, result.stderr) == (0, "")
-    return copy
+    return app
 
 
 @pytest.mark.parametrize(("kind", "base"), [("usage", USAGE | {"region": None}), ("agent", AGENT)])
@@ -54,7 +53,7 @@ def test_rules_have_readable_messages(edited):
 
 PROGRAM = """
 from typing import assert_type
-from agent_events import AgentRecorder, EstimatedUsageEvent, UsageEvent, UsageRecorder, dumps
+from shop import AgentRecorder, EstimatedUsageEvent, UsageEvent, UsageRecorder, dumps
 
 model = UsageRecorder(deployment_id="d", workspace_id="w", code="AB12").model(
     provider_profile_id="p", provider_adapter="a", model_alias="m", upstream_model_id="u"
@@ -63,6 +62,7 @@ event = model.confirmed(input_tokens=1, output_tokens=2, scope="batch", turn_id=
 assert (event.region, event.code, event.retries) == (None, "AB12", None)
 assert b"retries" not in dumps(event) and hash(event)
 assert model.unknown(region="eu", class_="x").region == "eu"
+assert_type(model.estimated(input_tokens=1, output_tokens=2), EstimatedUsageEvent)
 assert AgentRecorder(agent_id="a", code="AB12").emit("GENERAL", retries=1).retries == 1
 try:
     model.unknown(scope="batch")
@@ -83,50 +83,46 @@ def misuse_and_narrow(event: UsageEvent) -> None:
 
 
 def test_new_fields_are_typed_keywords_and_everything_passes_the_linters(edited):
-    (edited.folder / "program.py").write_text(PROGRAM)
-    for command in ("program.py", "-m mypy --strict src program.py", "-m ruff check src"):
-        result = edited.python(*command.split())
-        assert result.returncode == 0, result.stdout + result.stderr
+    edited.lint(PROGRAM)
 
 
 def test_generation_is_deterministic(edited):
-    assert edited.python("-m", "codegen", "--check").returncode == 0
+    assert edited.generate("--check").returncode == 0
 
 
 def test_a_new_required_field_is_drift_and_then_fails_by_name(tmp_path):
     usage = schema("usage")
     usage["properties"]["tenant"] = {"type": "string", "default": "never used"}
     usage["required"].append("tenant")
-    copy = Copy(tmp_path, usage=usage)
-    before = copy.models()
-    check = copy.python("-m", "codegen", "--check")
-    assert (check.returncode, copy.models()) == (1, before)
+    app = Application(tmp_path, usage=usage)
+    before = app.files()
+    check = app.generate("--check")
+    assert (check.returncode, app.files()) == (1, before)
     assert "usage.py is out of date" in check.stderr
 
-    assert copy.python("-m", "codegen").returncode == 0
-    model = f"from agent_events import *; model = UsageRecorder(**{RECORDER}).model(**{MODEL}); "
+    assert app.generate().returncode == 0
+    model = f"from shop import *; model = UsageRecorder(**{RECORDER}).model(**{MODEL}); "
     for use in ("model.unknown({})", "model.record(None, {})", "model.call({}).__enter__()"):
-        assert "tenant\n  Field required" in copy.python("-c", model + use.format("")).stderr
-        assert copy.python("-c", model + use.format("tenant='t'")).returncode == 0
+        assert "tenant\n  Field required" in app.python("-c", model + use.format("")).stderr
+        assert app.python("-c", model + use.format("tenant='t'")).returncode == 0
 
 
 def test_a_refusal_names_the_place_and_changes_no_file(tmp_path):
     agent = schema("agent")
     agent["properties"]["agentId"]["$ref"] = "#/$defs/lost"
-    copy = Copy(tmp_path, usage=edits.usage(), agent=agent)
-    before = copy.models()
-    result = copy.python("-m", "codegen")
-    assert (result.returncode, copy.models()) == (1, before)
+    app = Application(tmp_path, usage=edits.usage(), agent=agent)
+    before = app.files()
+    result = app.generate()
+    assert (result.returncode, app.files()) == (2, before)
     assert result.stderr.splitlines() == [
-        "schemas/agent-event.schema.json#/properties/agentId/$ref: '#/$defs/lost' points at nothing "
-        "in schemas/agent-event.schema.json; check its spelling",
-        "No file was changed.",
+        "agent-events: schemas/agent-event.schema.json#/properties/agentId/$ref: '#/$defs/lost' points at nothing "
+        "in schemas/agent-event.schema.json; check its spelling. Nothing was written.",
     ]
 
 
 def test_a_rule_cannot_turn_a_released_datetime_into_text(tmp_path):
     agent = schema("agent") | {"not": {"properties": {"timestamp": {"pattern": "^1999"}}}}
-    result = Copy(tmp_path, agent=agent).python("-m", "codegen")
+    result = Application(tmp_path, agent=agent).generate()
     assert "#/not/properties/timestamp: a date-time is held as a datetime" in result.stderr
 
 
@@ -136,31 +132,11 @@ def test_an_edit_to_one_schema_renames_nothing_of_the_other(tmp_path):
         edited["properties"]["retry"] = edits.record(**{f"{kind}_count": edits.WHOLE})
         return edited
 
-    copy = Copy(tmp_path, agent=with_retry("agent"))
-    assert copy.python("-m", "codegen").returncode == 0
+    app = Application(tmp_path, agent=with_retry("agent"))
+    assert app.generate().returncode == 0
     (tmp_path / "schemas" / SCHEMA_FILES["usage"]).write_text(json.dumps(with_retry("usage")))
-    assert 'add "Retry": "agent" to SHARED_NAMES' in copy.python("-m", "codegen").stderr
-    settings = tmp_path / "codegen/sdk/settings.py"
-    settings.write_text(settings.read_text() + 'SHARED_NAMES["Retry"] = "agent"\n')
-    assert copy.python("-m", "codegen").returncode == 0
-    program = (
-        "import agent_events as a; a.Retry(agent_count=1); a.models.usage.Retry(usage_count=1)"
-    )
-    assert copy.python("-c", program).stderr == ""
-
-
-@pytest.mark.parametrize("page", [*filter(schema_blocks, PAGES)], ids=lambda page: page.name)
-def test_the_manuals_walk_through(tmp_path, page):
-    copy, file = Copy(tmp_path), tmp_path / "schemas" / SCHEMA_FILES["usage"]
-    for language, text in schema_blocks(page):
-        if language == "diff" and "region" not in schema("usage")["properties"]:
-            lines = text.splitlines(keepends=True)
-            before, after = ("".join(line[1:] for line in lines if line[0] != s) for s in "+-")
-            file.write_text(file.read_text().replace(before, after))
-        elif language == "python":
-            assert copy.python("-c", text).stderr == ""
-        elif language == "console":
-            for command, shown in commands(text):
-                # `make` would first build an environment for the copy.
-                result = copy.shell(command.replace("make generate", "python -m codegen"))
-                assert_shown(shown, result.stdout + result.stderr)
+    assert 'exports = { Retry = "agent" }' in app.generate().stderr
+    app.set('exports = { Retry = "agent" }')
+    assert app.generate().returncode == 0
+    program = "import shop as a; a.Retry(agent_count=1); a.usage.Retry(usage_count=1)"
+    assert app.python("-c", program).stderr == ""
