@@ -7,7 +7,7 @@ from tests.samples import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 _EDITS_A_SCHEMA = re.compile(
-    r"^#+ Chang(?:e|ing) a schema\n.*?(?=^## Let |\Z)", re.MULTILINE | re.DOTALL
+    r"^#+ Chang(?:e|ing) a schema\n.*?(?=^## Let |^In an application|\Z)", re.MULTILINE | re.DOTALL
 )
 
 

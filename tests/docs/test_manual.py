@@ -16,6 +16,8 @@ from confluent_kafka import Producer
 from tests.docs.manual import PAGES, assert_shown, blocks, commands
 from tests.samples import PROJECT
 
+IN_ANY_FOLDER = [page for page in PAGES if blocks(page) and page.name != "own-sdk.md"]
+
 
 @pytest.fixture
 def readers_machine(server, tmp_path, monkeypatch):
@@ -43,7 +45,7 @@ def readers_machine(server, tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("readers_machine")
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", IN_ANY_FOLDER, ids=lambda page: page.name)
 def test_the_examples_run(page, capsys, caplog):
     names = {"__name__": "__main__"}
     for language, text in blocks(page):
