@@ -42,7 +42,7 @@ EXACT = """
 ClosedModel Date DateTime EMPTY_MAP ExactLiteral Explain FiniteNumber Frozen FrozenJsonObject
 FrozenJsonValue FrozenMap FrozenNonObject Integer JsonObject JsonValue Model NonObject NotFloat
 Nothing Number Omittable OmittableOrNull OpenModel Positional Rule Tagged TaggedUnion UtcDateTime
-WholeNumber Defaulted from_json NoneOf Recursive
+WholeNumber Defaulted from_json NoneOf Recursive OrUuid
 """
 RUNTIME = """
 AgentSchema BaseAgentRecorder BaseCall BaseLlmSpan BaseModelRecorder BaseUsageRecorder Group

@@ -35,7 +35,7 @@ def test_python_is_snake_case_and_the_wire_camel_case_without_absent_keys():
     }
 
 
-@pytest.mark.parametrize("keyword", ["taskId", "task_idd"])
+@pytest.mark.parametrize("keyword", ["taskID", "task_idd"])
 def test_constructors_and_copies_refuse_undeclared_keywords(keyword):
     with pytest.raises(ValidationError, match=keyword):
         TaskInfo(**{keyword: "t"})

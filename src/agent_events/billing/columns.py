@@ -1,13 +1,13 @@
 """The table of calls: its columns, which come from the schema, and its rows as Arrow arrays."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
 import pyarrow as pa
+from pydantic import AwareDatetime
 from pydantic_core import to_json
 
 from agent_events.billing.calls import PricedCall, has_counts
@@ -30,7 +30,7 @@ _SCALARS = {
     int: pa.int64(),
     float: pa.float64(),
     bool: pa.bool_(),
-    datetime: pa.timestamp("us", "UTC"),
+    AwareDatetime: pa.timestamp("us", "UTC"),
 }
 
 

@@ -19,11 +19,11 @@ class Fields:
     def __init__(self, sdk: Sdk) -> None:
         self._variants = variants = sdk.classes_of("usage")
         self._renamed = {k: v for model in variants for k, v in model.__layout__.renamed.items()}
-        self._current = sdk.current("usage").classes[0].model_fields
+        self._current = sdk.current("usage").classes[0].__pydantic_fields__
         self.types = {
             self._spellings(name)[0]: self.types_of(name)
             for model in variants
-            for name in model.model_fields
+            for name in model.__pydantic_fields__
         }
         """The types of each field, in every variant and version that has it."""
         self._groupable = [*_DERIVED] + [
@@ -35,7 +35,10 @@ class Fields:
         self.getter = cache(self._getter)
 
     def types_of(self, name: str) -> list[object]:
-        owners, spellings = [model.model_fields for model in self._variants], self._spellings(name)
+        owners, spellings = (
+            [model.__pydantic_fields__ for model in self._variants],
+            self._spellings(name),
+        )
         return [owner[each].annotation for owner in owners for each in spellings if each in owner]
 
     def check(self, name: str) -> None:
@@ -56,7 +59,7 @@ class Fields:
 
         With `derives`, a name such as `day` means what is derived, even if a field has that name.
         """
-        declared = model.model_fields
+        declared = model.__pydantic_fields__
         own = [next((s for s in self._spellings(name) if s in declared), name) for name in names]
         derived = {*_DERIVED} & {*names} if derives else set()
         if not own or derived or not declared.keys() >= set(own):

@@ -8,7 +8,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from enum import Enum
 from functools import cache
 from hashlib import blake2b
@@ -16,6 +15,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 import orjson
+from pydantic import AwareDatetime
 from pydantic_core import to_jsonable_python
 
 from agent_events.exact import Model
@@ -114,7 +114,7 @@ def _digest(identifier: str) -> bytes:
 
 @cache
 def _all_but_times(model: type[Model]) -> Callable[[dict[str, object]], object]:
-    declared = model.model_fields.items()
+    declared = model.__pydantic_fields__.items()
     return itemgetter(
-        *(name for name, field in declared if not mentions(field.annotation, datetime))
+        *(name for name, field in declared if not mentions(field.annotation, AwareDatetime))
     )

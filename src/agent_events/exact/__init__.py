@@ -12,6 +12,7 @@ from agent_events.exact.scalars import (
     NoneOf,
     NotFloat,
     Number,
+    OrUuid,
     WholeNumber,
 )
 from agent_events.exact.times import Date, DateTime, UtcDateTime
@@ -52,6 +53,7 @@ __all__ = [
     "Omittable",
     "OmittableOrNull",
     "OpenModel",
+    "OrUuid",
     "Positional",
     "Recursive",
     "Rule",

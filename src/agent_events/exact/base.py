@@ -4,8 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from functools import cache, lru_cache
-from inspect import Parameter, Signature
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import (
@@ -22,6 +21,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from agent_events.exact.building import BuiltOnFirstUse
 from agent_events.exact.containers import FrozenMap, frozen
+from agent_events.exact.introspection import DescribedFields, SignatureOnFirstUse
 from agent_events.exact.keys import (
     ABSENT,
     JsonDefault,
@@ -48,8 +48,8 @@ class _LayoutOnFirstUse:
         if not model.__pydantic_fields_complete__:
             model.model_rebuild()
         model.__layout__ = layout = Layout(
-            model.model_fields,
-            is_open=issubclass(model, OpenModel),
+            model.__pydantic_fields__,
+            is_open=is_open(model),
             is_extension=_is_extension(model),
             renamed=ChainMap(*(vars(base).get("__renamed__", {}) for base in model.__mro__)),
             has_rules_on_values=not all(rule.reads_only_keys for rule in model.__rules__),
@@ -64,12 +64,15 @@ class Model(BuiltOnFirstUse):
     With `read_only`, the lists and dicts in the class's fields cannot be changed either.
     """
 
-    model_config = EXACT | ConfigDict(
-        frozen=True,
-        serialize_by_alias=True,
-        protected_namespaces=(),
-        ser_json_inf_nan="constants",  # a NaN that was put into a list must not pass for null
-    )
+    if TYPE_CHECKING:  # ty and pyrefly read only a literal, and `extra` tells them of keywords
+        model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+    else:
+        model_config = EXACT | ConfigDict(
+            frozen=True,
+            serialize_by_alias=True,
+            protected_namespaces=(),
+            ser_json_inf_nan="constants",  # a NaN that was put into a list must not pass for null
+        )
 
     __layout__: ClassVar[Layout]
     __rules__: ClassVar[tuple[Rule, ...]] = ()
@@ -77,6 +80,7 @@ class Model(BuiltOnFirstUse):
     __keys__: ClassVar[Callable[[str], str] | None] = None
 
     __read_only__: ClassVar["type[Model] | None"] = None  # the class that asked for it
+    __union__: ClassVar[Any] = None  # the `TaggedUnion` that it is a member of
 
     def __init_subclass__(
         cls, *, keys: Callable[[str], str] | None = None, read_only: bool = False, **config: Any
@@ -85,28 +89,33 @@ class Model(BuiltOnFirstUse):
         if read_only:
             cls.__read_only__ = cls
         # Not inherited, so that a field which a program adds keeps the name that it was given.
-        if keys or cls.model_config.get("alias_generator") is cls.__keys__:
+        inherited = [vars(base).get("__keys__") for base in cls.__mro__[1:]]
+        if keys or cls.model_config.get("alias_generator") in inherited:
             cls.model_config["alias_generator"] = keys
         cls.__keys__ = keys
         if "__pydantic_extra__" in vars(cls):
             del cls.__pydantic_extra__  # its default, there for type checkers, would hide the slot
         cls.__layout__ = _LayoutOnFirstUse()  # type: ignore[assignment]
+        cls.__signature__ = SignatureOnFirstUse()  # type: ignore[assignment]
 
     def __init__(self, /, **fields: object) -> None:
         layout = self.__layout__
-        if "model_extra" in fields and isinstance(self, OpenModel):
+        if "model_extra" in fields and is_open(type(self)):
             self._init_with_undeclared_keys(fields)
             return
-        if len(fields) != layout.key_count:
-            fields = layout.with_defaults(fields)
         validate = self.__pydantic_validator__.validate_python
-        if len(fields) == layout.key_count:
-            try:  # if every field is there, no other key can be, and looking for one is slow
-                validate(fields, self_instance=self, extra="ignore")
-                return
-            except ValidationError:
-                fields = layout.with_defaults(fields)  # for an error that names the other key
-        validate(fields, self_instance=self, by_name=True, by_alias=False, extra="forbid")
+        filled = fields if len(fields) == layout.key_count else layout.with_defaults(fields)
+        try:
+            if len(filled) == layout.key_count:
+                # If every field is there, no other key can be, and looking for one is slow.
+                validate(filled, self_instance=self, extra="ignore")
+            else:
+                validate(filled, self_instance=self, by_name=True, by_alias=False, extra="forbid")
+            return
+        except ValidationError:
+            # The keywords may be spelt as in a dump. That is slower, so it is tried second.
+            filled = layout.with_defaults(layout.with_names_for_keys(fields))
+        _by_names_or_keys(partial(validate, self_instance=self), filled)
 
     # Without this flag Pydantic would send outside data through `__init__` too.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
@@ -114,7 +123,7 @@ class Model(BuiltOnFirstUse):
     def _init_with_undeclared_keys(self, fields: dict[str, Any]) -> None:
         """The keywords become a document, to be checked together with the undeclared keys."""
         extra, wire_names = fields.pop("model_extra"), self.__layout__.wire_names
-        fields = self.__layout__.with_present_names(fields)
+        fields = self.__layout__.with_present_names(self.__layout__.with_names_for_keys(fields))
         if not extra or not wire_names.keys() >= fields.keys():
             Model.__init__(self, **fields)  # which also words the error for a misspelt keyword
             return
@@ -126,19 +135,29 @@ class Model(BuiltOnFirstUse):
         document = dict(extra)
         for name, value in self.__layout__.with_defaults(fields).items():
             if isinstance(value, Mapping | list | tuple):  # it may hold keywords of its own
-                validate = _field_adapter(self.__class__, name).validate_python
-                value = validate(value, by_name=True, by_alias=False, extra="forbid")
+                value = _by_names_or_keys(
+                    _field_adapter(self.__class__, name).validate_python, value
+                )
             document[wire_names[name]] = value
         self.__pydantic_validator__.validate_python(document, self_instance=self)
 
     def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
-        """Return a copy with the fields in `update` replaced and validated."""
+        """Return a copy with the fields in `update` replaced and validated.
+
+        If `update` changes the tag of a union's member, such as `usage_status`, the copy is of the
+        other member's class, though type checkers still see this one.
+        """
         original = deepcopy(self) if deep else self
         absent = self._absent_fields()
         kept = {n: original.__dict__[n] for n in self.__layout__.wire_names if n not in absent}
         if original.__pydantic_extra__:
             kept["model_extra"] = original.__pydantic_extra__
-        return type(self)(**{**kept, **(update or {})})
+        changes, model = self.__layout__.with_names_for_keys(update or {}), type(self)
+        tag = self.__union__ and self.__union__.__tag_field__
+        if tag in changes and changes[tag] != kept.get(tag):
+            model = self.__union__
+            kept = {name: value for name, value in kept.items() if value is not None}
+        return model(**{**kept, **changes})
 
     if not TYPE_CHECKING:
 
@@ -162,8 +181,7 @@ class Model(BuiltOnFirstUse):
 
     @classmethod
     def __pydantic_on_complete__(cls) -> None:
-        if cls.__keys__ or any(field.alias for field in cls.model_fields.values()):
-            cls.__signature__ = _signature(cls)  # Pydantic's would show the keys, not the names
+        cls.__signature__ = SignatureOnFirstUse()  # type: ignore[assignment]
 
     @classmethod
     def __get_pydantic_core_schema__(
@@ -209,18 +227,19 @@ class Model(BuiltOnFirstUse):
     def __get_pydantic_json_schema__(
         cls, schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
-        from agent_events.exact.descriptions import field_descriptions  # few programs need it
-
         json_schema = handler(schema)
         described = handler.resolve_ref_schema(json_schema)
-        properties, descriptions = described["properties"], field_descriptions(cls)
+        properties, declared = described["properties"], cls.model_fields
+        # These say nothing, and OpenAI's client closes only an object that has no such keyword.
+        if described.get("additionalProperties") in ({}, True):
+            del described["additionalProperties"]
         for name, key in cls.__layout__.wire_names.items():
             field = properties.get(key, properties.get(name, {}))
             field.pop("default", None)  # None stands for an absent key, not for null
             if (default := cls.__layout__.written_when_given.get(name)) is not None:
                 field["default"] = default.document if isinstance(default, JsonDefault) else default
-            if name in descriptions:
-                field.setdefault("description", descriptions[name])
+            if description := declared[name].description:
+                field.setdefault("description", description)
         if rules := [rule.schema for rule in cls.__rules__ if rule.is_self_contained]:
             described["allOf"] = rules
         return json_schema
@@ -260,6 +279,9 @@ class Model(BuiltOnFirstUse):
         return dumped
 
 
+Model.model_fields = DescribedFields()  # type: ignore[assignment]
+
+
 class ClosedModel(Model):
     """An object that refuses undeclared keys."""
 
@@ -269,16 +291,30 @@ class ClosedModel(Model):
 class OpenModel(Model):
     """An object that keeps undeclared keys, in `model_extra`."""
 
-    model_config = ConfigDict(extra="allow")
-
     if TYPE_CHECKING:  # as a field, so that type checkers know the constructors' keyword
         model_extra: dict[str, Any] | None = None
     else:
+        model_config = ConfigDict(extra="allow")
 
         @property
         def model_extra(self):
             extra = self.__pydantic_extra__
             return FrozenMap(extra) if self.__read_only__ and extra is not None else extra
+
+
+def is_open(model: type[Model]) -> bool:
+    """A subclass of an open model may be closed."""
+    return model.model_config.get("extra") == "allow"
+
+
+def _by_names_or_keys(validate: Callable[..., object], value: object) -> object:
+    try:
+        return validate(value, by_name=True, by_alias=False, extra="forbid")
+    except ValidationError as by_names:
+        try:
+            return validate(value, by_name=True, by_alias=True, extra="forbid")
+        except ValidationError as by_either:
+            raise min(by_names, by_either, key=ValidationError.error_count) from None
 
 
 @lru_cache(maxsize=4096)
@@ -291,16 +327,14 @@ def _enforce_rules_on_keys(model: type[Model], given: frozenset[str]) -> None:
 
 @cache
 def _field_adapter(model: type[Model], name: str) -> TypeAdapter[object]:
-    annotation = model.model_fields[name].rebuild_annotation()
+    annotation = model.__pydantic_fields__[name].rebuild_annotation()
     return TypeAdapter(annotation)
 
 
 def _is_filled_in(model: type[Model], name: str, field: Any) -> bool:
     if field.get("serialization_exclude_if") is not is_absent:
         return False
-    can_be_confused = (
-        issubclass(model, OpenModel) and field.get("serialization_alias", name) != name
-    )
+    can_be_confused = is_open(model) and field.get("serialization_alias", name) != name
     return needs_a_fill(field["schema"].get("default"), can_be_confused=can_be_confused)
 
 
@@ -332,21 +366,6 @@ def _is_extension(model: type[Model]) -> bool:
     """Whether a program subclassed a generated model, and so may have loosened it."""
     homes = {base.__module__ for base in model.__mro__ if issubclass(base, Model)}
     return len(homes - {__name__}) > 1
-
-
-def _signature(model: type[Model]) -> Signature:
-    return Signature(
-        [
-            Parameter(
-                name,
-                Parameter.KEYWORD_ONLY,
-                default=Parameter.empty if field.is_required() else field.default,
-                annotation=field.annotation,
-            )
-            for name, field in model.model_fields.items()
-        ],
-        return_annotation=None,
-    )
 
 
 def _unchanged(value: object) -> object:

@@ -1,4 +1,4 @@
-"""Finds the docstrings of a model's fields, for its JSON Schema.
+"""Finds the docstrings of a model's fields, for its JSON Schema and for tools that read its fields.
 
 Pydantic can do this too, but it parses the source for each class while the module is imported.
 """
@@ -10,6 +10,7 @@ from functools import cache
 from itertools import pairwise
 
 
+@cache
 def field_descriptions(model: type) -> dict[str, str]:
     """By the names of the fields. A field without a docstring takes that of its type's alias."""
     found: dict[str, str] = {}

@@ -81,6 +81,7 @@ class Layout:
         self.is_extension, self.renamed = is_extension, dict(renamed)
         self.has_rules_on_values = has_rules_on_values
         self.wire_names = {name: wire_name(name, field) for name, field in fields.items()}
+        self._names_by_key = {k: name for name, k in self.wire_names.items() if k not in fields}
         self.defaults: dict[str, object] = {}  # required keys that a constructor may leave out
         self.omitted_when_none: set[str] = set()
         self.written_when_given: dict[str, object] = {}  # with what each reads as when absent
@@ -116,6 +117,11 @@ class Layout:
         if omitted := self.omitted_when_none:
             fields = {k: v for k, v in fields.items() if v is not None or k not in omitted}
         return self.defaults | fields
+
+    def with_names_for_keys(self, fields: Mapping[str, object]) -> dict[str, object]:
+        """A key whose field is also given by its name stays, to be refused."""
+        names = {key: name for key, name in self._names_by_key.items() if name not in fields}
+        return {names.get(key, key): value for key, value in fields.items()}
 
     def with_present_names(self, fields: Mapping[str, object]) -> dict[str, object]:
         return {self.renamed.get(name, name): value for name, value in fields.items()}

@@ -1,18 +1,18 @@
 """Makes the lists and dicts inside a model read-only, so that a valid event stays valid."""
 
-from datetime import date, datetime
+from datetime import date
 from math import isfinite
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 from pydantic_core import core_schema
 
 from agent_events.exact.containers import FrozenList, FrozenMap, frozen
 from agent_events.exact.scalars import ANY_OUTPUT
 from agent_events.exact.values import MAX_VALUE_DEPTH, AnyObject, copy_json
 
-_SCALARS = (Literal, str, int, float, bool, date, datetime, NoneType)
+_SCALARS = (Literal, str, int, float, bool, date, AwareDatetime, NoneType)
 
 
 def make_read_only(schema: Any, model: type[BaseModel]) -> None:

@@ -1,7 +1,8 @@
 """Markers for the parts of a schema that a type cannot express."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from importlib.util import find_spec
@@ -77,10 +78,20 @@ class Rule:
         limit = jsonschema_rs.FancyRegexOptions(backtrack_limit=_MOST_BACKTRACKS)
         return compiled(schema, pattern_options=limit)
 
+    @cached_property
+    def _may_give_up(self) -> bool:
+        """Only look-around and back-references need the engine that backtracks."""
+        text = json.dumps([self.schema, self._definitions])
+        return bool(re.search(r"\(\?<?[=!]|\\[1-9k]", text))
+
     def enforce(self, document: object) -> None:
         if self._validator.is_valid(document):
             return
         message = f"{self.subject or 'Input'} {self.requirement}"
+        if self._may_give_up and _has_given_up(self._validator.iter_errors(document)):
+            cause = "a pattern reached its engine's limit on backtracking, so it may be valid"
+            message = f"{self.subject or 'Input'} could not be checked: {cause}"
+            raise PydanticCustomError(RULE_ERROR, message, {"subject": self.subject})
         if not self.is_self_contained:  # too large for one sentence to say what went wrong
             error = next(self._validator.iter_errors(document))
             place = "".join(f"/{step}" for step in error.instance_path)
@@ -106,6 +117,14 @@ class Rule:
         if described.keys() & {"$ref", *self.schema}:
             return {"allOf": [described, self.schema]}
         return described | self.schema
+
+
+def _has_given_up(errors: "Iterable[jsonschema_rs.ValidationError]") -> bool:
+    return any(
+        "BacktrackLimit" in type(error.kind).__name__
+        or any(map(_has_given_up, getattr(error.kind, "context", ())))
+        for error in errors
+    )
 
 
 def _reads_only_keys(schema: object) -> bool:
@@ -143,9 +162,11 @@ class Explain:
     def __init__(self, message: str) -> None:
         self.message = message
 
-    def __get_pydantic_core_schema__(
-        self, source: object, handler: GetCoreSchemaHandler
-    ) -> CoreSchema:
-        return core_schema.custom_error_schema(
-            handler(source), "variant_rule", custom_error_message=self.message
-        )
+    if not TYPE_CHECKING:  # pyrefly would take the field to accept anything
+
+        def __get_pydantic_core_schema__(
+            self, source: object, handler: GetCoreSchemaHandler
+        ) -> CoreSchema:
+            return core_schema.custom_error_schema(
+                handler(source), "variant_rule", custom_error_message=self.message
+            )

@@ -1,14 +1,24 @@
 """JSON's numbers and constants, as JSON Schema defines them and Pydantic does not."""
 
 import math
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Annotated, TypeAlias, get_args
+from uuid import UUID
 
+import annotated_types
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 ANY_OUTPUT = core_schema.simple_ser_schema("any")
+_CONSTRAINTS: dict[str, Callable[[float], object]] = {
+    "ge": annotated_types.Ge,
+    "gt": annotated_types.Gt,
+    "le": annotated_types.Le,
+    "lt": annotated_types.Lt,
+    "multiple_of": annotated_types.MultipleOf,
+}
 
 
 class Scalar:
@@ -28,6 +38,26 @@ class Scalar:
         return self.json_schema.copy()
 
 
+class Bounded(Scalar):
+    """A number's marker, which also shows its bounds to libraries that make up test data.
+
+    polyfactory reads the attributes `ge`, `gt`, `le`, `lt` and `multiple_of`. hypothesis reads what
+    the marker yields. So does Pydantic, for which the last one replaces the others.
+    """
+
+    __is_annotated_types_grouped_metadata__ = True
+
+    def _show(self, **bounds: float | None) -> None:
+        self._bounds = {name: bound for name, bound in bounds.items() if bound is not None}
+        vars(self).update(self._bounds)
+
+    def __iter__(self) -> Iterator[object]:
+        yield from (_CONSTRAINTS[name](bound) for name, bound in self._bounds.items())
+        validation = Scalar()
+        validation.core, validation.json_schema = self.core, self.json_schema
+        yield validation
+
+
 def first_match(choices: list[CoreSchema], error_type: str, expected: str) -> CoreSchema:
     """Try `choices` in order, and report one error instead of one for each."""
     return core_schema.union_schema(
@@ -40,7 +70,7 @@ def first_match(choices: list[CoreSchema], error_type: str, expected: str) -> Co
     )
 
 
-class WholeNumber(Scalar):
+class WholeNumber(Bounded):
     """A JSON Schema integer: 1.0 is one; true and "1" are not."""
 
     def __init__(
@@ -52,6 +82,7 @@ class WholeNumber(Scalar):
     ) -> None:
         limits = {"minimum": minimum, "maximum": maximum, "multipleOf": multiple_of}
         self.json_schema = {"type": "integer"} | {k: v for k, v in limits.items() if v is not None}
+        self._show(ge=minimum, le=maximum, multiple_of=multiple_of)
         expected = "an integer"
         if minimum is not None:
             expected += (
@@ -67,7 +98,7 @@ class WholeNumber(Scalar):
         self.core = first_match([exact, converted], "integer", expected)
 
 
-class FiniteNumber(Scalar):
+class FiniteNumber(Bounded):
     """A JSON number. An integer stays an int, since a float would round a large one.
 
     Limits are compared as floats, so each must be within 2**53 of zero.
@@ -89,6 +120,7 @@ class FiniteNumber(Scalar):
         }
         given = {names: limit for names, limit in limits.items() if limit is not None}
         self.json_schema = {"type": "number"} | {key: limit for (key, _), limit in given.items()}
+        self._show(ge=minimum, gt=above, le=maximum, lt=below)
         whole = core_schema.int_schema(strict=True)
         finite = core_schema.float_schema(strict=True, allow_inf_nan=False)
         self.core = first_match([whole, finite], "number", "a finite number")
@@ -113,6 +145,15 @@ class NotFloat:
         self, source: object, handler: GetCoreSchemaHandler
     ) -> CoreSchema:
         return core_schema.no_info_before_validator_function(_refuse_float, handler(source))
+
+
+class OrUuid:
+    """Lets a program give a `uuid.UUID` for a string. The field holds its text."""
+
+    def __get_pydantic_core_schema__(
+        self, source: object, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(_uuid_to_text, handler(source))
 
 
 class NoneOf:
@@ -159,6 +200,10 @@ class ExactLiteral:
 
 def _whole_float_to_int(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _uuid_to_text(value: object) -> object:
+    return str(value) if isinstance(value, UUID) else value
 
 
 def _refuse_float(value: object) -> object:

@@ -1,10 +1,13 @@
 """RFC 3339 dates and date-times, and none of the other spellings that Pydantic would take."""
 
 import re
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Annotated, Literal, TypeAlias
 
+from pydantic import AwareDatetime
 from pydantic_core import PydanticCustomError, core_schema
 
 from agent_events.exact.scalars import ANY_OUTPUT, Scalar, first_match
@@ -75,6 +78,17 @@ class _CalendarDate(Scalar):
         raise PydanticCustomError("date", "Input should be an RFC 3339 date, from year 0001")
 
 
+class _AwareExamples:
+    """Tells hypothesis, which cannot build an `AwareDatetime`, how to make one."""
+
+    __is_annotated_types_grouped_metadata__ = True
+
+    def __iter__(self) -> Iterator[object]:
+        if strategies := sys.modules.get("hypothesis.strategies"):
+            yield strategies.datetimes(timezones=strategies.just(UTC))
+
+
+# To type checkers, an `AwareDatetime` is a `datetime`. polyfactory gives a zone only to the first.
 Date: TypeAlias = Annotated[date, _CalendarDate()]
-DateTime: TypeAlias = Annotated[datetime, Timestamp("any")]
-UtcDateTime: TypeAlias = Annotated[datetime, Timestamp("utc")]
+DateTime: TypeAlias = Annotated[AwareDatetime, _AwareExamples(), Timestamp("any")]
+UtcDateTime: TypeAlias = Annotated[AwareDatetime, _AwareExamples(), Timestamp("utc")]

@@ -19,14 +19,14 @@ class Tagged:
         self.tag = tag
 
     def field_of(self, member: type[Model]) -> str:
-        fields = member.model_fields
+        fields = member.__pydantic_fields__
         return next(name for name in fields if wire_name(name, fields[name]) == self.tag)
 
     def by_value(self, members: Iterable[type[Model]]) -> dict[str, type[Model]]:
         return {
             value: member
             for member in members
-            for value in get_args(member.model_fields[self.field_of(member)].annotation)
+            for value in get_args(member.__pydantic_fields__[self.field_of(member)].annotation)
         }
 
     def schema_of(
@@ -83,6 +83,8 @@ class TaggedUnion(BuiltOnFirstUse, metaclass=_UnionMetaclass):
         super().__init_subclass__()
         cls.__tag__, cls.__members__ = tag, Tagged(tag).by_value(members)
         cls.__tag_field__ = Tagged(tag).field_of(next(iter(cls.__members__.values())))
+        for member in cls.__members__.values():
+            member.__union__ = cls
 
     @classmethod
     def __get_pydantic_core_schema__(

@@ -135,7 +135,7 @@ if TYPE_CHECKING:
     NonObject: TypeAlias = Sequence[JsonValue] | str | int | float | bool | None
     Nothing: TypeAlias = Never
 else:
-    JsonValue = Annotated[object, _AnyValue()]
+    JsonValue = Annotated[Any, _AnyValue()]
     NonObject = Annotated[object, _NonObject()]
     Nothing = Annotated[object, _NoValue()]
 

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias, cast
 
 from pydantic import BaseModel
 
-from agent_events.exact import ClosedModel, Model, TaggedUnion
+from agent_events.exact import Model, TaggedUnion
+from agent_events.exact.base import is_open
 
 Signature: TypeAlias = Mapping[str, Sequence[str | int] | None]
 """The key that identifies a kind or a version, and its allowed values. None allows any value.
@@ -66,7 +67,7 @@ class Sdk:
         verbatim_classes.update(
             model
             for model in self.classes_of("usage")
-            if model.__layout__.is_verbatim and issubclass(model, ClosedModel)
+            if model.__layout__.is_verbatim and not is_open(model)
         )
 
     def versions_of(self, kind: str) -> list[Version]:

@@ -6,7 +6,8 @@ from itertools import islice
 
 from pydantic import ValidationError
 
-from agent_events.exact import ClosedModel, Model
+from agent_events.exact import Model
+from agent_events.exact.base import is_open
 from agent_events.runtime.errors import InvalidEventError, from_pydantic, invalid
 from agent_events.runtime.sdk import Sdk, Signature, Version, kind_of
 
@@ -63,7 +64,7 @@ def _as_version(version: Version, document: dict[str, object]) -> Model:
 
 def _without_surplus_keys(document: dict[str, object], version: Version) -> dict[str, object]:
     """A closed model would make an error of each undeclared key, and there may be a million."""
-    if len(document) < _MANY_KEYS or not all(issubclass(m, ClosedModel) for m in version.classes):
+    if len(document) < _MANY_KEYS or any(map(is_open, version.classes)):
         return document
     declared = {key for model in version.classes for key in model.__layout__.wire_names.values()}
     return dict(islice(document.items(), len(declared) + _MANY_KEYS)) | {

@@ -29,7 +29,7 @@ class AgentBuilder:
         self._bound = self._with_masked_envelope(bound)
         self._event, self._data = schema.event, schema.data
         self._shared = schema.event.__layout__.with_defaults(self._bound)
-        self._block_names = {*schema.data.model_fields, *schema.data.__layout__.renamed}
+        self._block_names = {*schema.data.__pydantic_fields__, *schema.data.__layout__.renamed}
         self._data_defaults = schema.data.__layout__.defaults
         self._has_renames = any(v.renames for v in homes[schema.event].sdk.versions_of("agent"))
 

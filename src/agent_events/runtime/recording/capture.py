@@ -212,7 +212,7 @@ def _has_own_repr(value: object) -> bool:
 def _shown_attributes(value: Any) -> Iterable[tuple[object, object]] | None:
     """What the repr of a record would show. Following them never builds more than is kept."""
     if isinstance(value, BaseModel):
-        hidden = {name for name, field in type(value).model_fields.items() if field.exclude}
+        hidden = {name for name, field in type(value).__pydantic_fields__.items() if field.exclude}
         return (item for item in value.__repr_args__() if item[0] not in hidden)
     if isinstance(value, SimpleNamespace):
         return vars(value).items()

@@ -45,7 +45,11 @@ def masked_model(model: _Model, masking: Masking) -> _Model:
 @cache
 def _free_fields(model: type[Model]) -> list[str]:
     """Those that can hold any text. One of a fixed list of values is no secret."""
-    return [name for name, field in model.model_fields.items() if not _is_listed(field.annotation)]
+    return [
+        name
+        for name, field in model.__pydantic_fields__.items()
+        if not _is_listed(field.annotation)
+    ]
 
 
 def _is_listed(annotation: object) -> bool:

@@ -21,7 +21,7 @@ def with_present_names_throughout(
 ) -> dict[str, object]:
     """For keywords whose values are plain dicts of further keywords."""
     present = model.__layout__.with_present_names(fields)
-    for name, field in model.model_fields.items():
+    for name, field in model.__pydantic_fields__.items():
         inner, value = _model_in(field.annotation), present.get(name)
         if inner and isinstance(value, dict):
             present[name] = with_present_names_throughout(inner, value)

@@ -41,7 +41,7 @@ class UsageSchema(NamedTuple):
         required = {
             name: None
             for model in (self.confirmed, self.unknown)
-            for name, field in model.model_fields.items()
+            for name, field in model.__pydantic_fields__.items()
             if field.is_required() and self.can_share(name)
         }
         return list(with_first_names(self.confirmed, required))

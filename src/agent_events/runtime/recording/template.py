@@ -7,7 +7,7 @@ from typing import Any, Generic, Self, TypeVar
 from pydantic import TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from agent_events.exact.base import EXACT, ClosedModel, Model
+from agent_events.exact.base import EXACT, Model, is_open
 from agent_events.exact.slots import set_extra, set_given, set_private, set_values
 
 _Event = TypeVar("_Event", bound=Model)
@@ -58,7 +58,7 @@ class EventTemplate(Generic[_Event]):
 
 @lru_cache(maxsize=256)
 def _validator(model: type[Model], names: frozenset[str]) -> _Validate:
-    annotations = {name: model.model_fields[name].rebuild_annotation() for name in names}
+    annotations = {name: model.__pydantic_fields__[name].rebuild_annotation() for name in names}
     make_typed_dict: Any = TypedDict
     keywords = with_config(EXACT)(make_typed_dict(model.__name__, annotations))
     return TypeAdapter(keywords).validator.validate_python
@@ -66,4 +66,4 @@ def _validator(model: type[Model], names: frozenset[str]) -> _Validate:
 
 def _fields_stand_alone(model: type[Model]) -> bool:
     """Whether validating each field is all that the constructor would do."""
-    return issubclass(model, ClosedModel) and not model.__rules__ and model.__layout__.is_flat
+    return not is_open(model) and not model.__rules__ and model.__layout__.is_flat
