@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 100
 """Levels of JSON nesting in one file."""
-MAX_YAML_VALUES = 1_000_000
-"""Keys and values in one YAML file, once its aliases are expanded."""
+MAX_ALIASED_VALUES = 1_000_000
+"""Keys and values that the aliases of one YAML file may add. A long text counts as several."""
 MAX_COMBINATIONS = 256
 """Alternatives that several `oneOf` and `anyOf` of one value may multiply to."""
-MAX_TYPES = 5000
+MAX_TYPES = 20_000
 """Classes and aliases in one module."""
 
 ANY_ITEM = "*"
@@ -31,8 +31,8 @@ class Options:
     """The keys that a property had in earlier versions, by its place in a document."""
     is_released: bool = False
     """Whether programs rely on these models, so that an edit must keep their names and shapes."""
-    keeps_earlier_names: bool = False
-    """Whether an earlier release could have generated these types, under other names."""
+    keeps_keys: bool = False
+    """Whether a field is spelt as its key, where Python allows that."""
     frozen_throughout: bool = False
     """Whether arrays and maps are typed as a `Sequence` and a `Mapping`, and are read-only."""
     keeps_datetimes: bool = False

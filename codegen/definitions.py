@@ -1,5 +1,6 @@
 """What lowering makes of a schema: Python types, not yet named or spelt."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -152,10 +153,28 @@ class Class(_Definition):
     """The values of undeclared keys."""
     rules: tuple[Rule, ...] = ()
     parent: "Class | None" = None
+    """A class that only holds what the variants of one value share."""
+    bases: "tuple[Class, ...]" = ()
+    """The named classes that it extends by `allOf` or `$ref`, and may stand for."""
 
     @property
     def all_fields(self) -> tuple[Field, ...]:
+        """They are complete without `bases`, which only repeat some of them."""
         return (*self.parent.fields, *self.fields) if self.parent else self.fields
+
+    @property
+    def superclasses(self) -> "tuple[Class, ...]":
+        return (self.parent, *self.bases) if self.parent else self.bases
+
+    @property
+    def stated_fields(self) -> tuple[Field, ...]:
+        """Those that its source must state, since it would not inherit just these."""
+        if not self.bases:
+            return self.fields
+        inherited = defaultdict[str, set[Field]](set)
+        for theirs in (each for model in self.superclasses for each in model.all_fields):
+            inherited[theirs.key].add(theirs)
+        return tuple(own for own in self.all_fields if inherited[own.key] != {own})
 
 
 Definition: TypeAlias = Alias | Class
@@ -198,7 +217,7 @@ def parts(type_: Type) -> list[Type]:
             return [*members]
         case Class():
             inside = [*(field.type for field in type_.fields), type_.others]
-            return [type_.parent, *inside] if type_.parent else inside
+            return [*type_.superclasses, *inside]
     return []
 
 

@@ -35,7 +35,7 @@ class Names:
 
 def name(module: Module, options: Options, reserved: Collection[str]) -> Names:
     """`reserved` are the names that the module imports, or must leave to others."""
-    fields = _all_field_names(module, options)
+    fields = _all_field_names(module, options, reserved)
     if options.is_released:
         types = _type_names(module, options, {*_BUILTINS, *reserved}, _plain_names)
         return Names(types, fields, {}, _renamed_fields(module, options, fields))
@@ -46,7 +46,7 @@ def name(module: Module, options: Options, reserved: Collection[str]) -> Names:
         (n, each) for n, each in _declared(module) if each.authors_name == n == type_name(n)
     ]
     types = _type_names(module, options, taken, _preferred_names, verbatim)
-    return Names(types, fields, _second_names(module, options, types, reserved), {})
+    return Names(types, fields, _second_names(module, types), {})
 
 
 def is_usable_name(name: str, reserved: Collection[str]) -> bool:
@@ -54,14 +54,17 @@ def is_usable_name(name: str, reserved: Collection[str]) -> bool:
     return is_class_name and name not in {*_NEVER, *_BUILTINS} and name not in reserved
 
 
-def field_names(keys: Iterable[str], *, prefer_verbatim: bool) -> dict[str, str]:
+def field_names(
+    keys: Iterable[str], *, prefer_verbatim: bool, kept: Collection[str] = ()
+) -> dict[str, str]:
     """Name each key of one object. Of keys that want one name, the first gets it.
 
-    With `prefer_verbatim`, a key that is already spelt that way comes first.
+    With `prefer_verbatim`, a key that is already spelt that way comes first. Those in `kept` are
+    their own names.
     """
-    names: dict[str, str] = {}
-    taken = set(_RESERVED_FIELDS)
-    for key in sorted(keys, key=lambda key: prefer_verbatim and snake_case(key) != key):
+    names = {key: key for key in kept}
+    taken, others = {*_RESERVED_FIELDS, *kept}, (key for key in keys if key not in kept)
+    for key in sorted(others, key=lambda key: prefer_verbatim and snake_case(key) != key):
         name = snake_case(key) or snake_case(" ".join(unicodedata.name(c, "") for c in key[:2]))
         if not name.isidentifier():
             name = f"field_{name}"
@@ -108,22 +111,13 @@ def _preferred_names(definition: Definition) -> list[str]:
 
 
 def _plain_names(definition: Definition) -> list[str]:
-    """The names that release 8e18bb5 gave: in ASCII, with one capital for each word."""
+    """An SDK's names are in ASCII, with one capital for each word."""
     return [*map(in_ascii, definition.wanted_names)]
 
 
-def _second_names(
-    module: Module, options: Options, types: dict[Definition, str], reserved: Collection[str]
-) -> dict[str, str]:
-    """A definition's name that the module needs for an import, and a class's earlier name."""
+def _second_names(module: Module, types: dict[Definition, str]) -> dict[str, str]:
+    """For each definition whose own name the module needs for something else."""
     wanted = [(type_name(authors_name), each) for authors_name, each in _declared(module)]
-    if options.keeps_earlier_names:
-        earlier = _type_names(module, options, {*_BUILTINS, *reserved}, _plain_names)
-        wanted += [
-            (name, each)
-            for each, name in earlier.items()
-            if isinstance(each, Class) or each.authors_name
-        ]
     second: dict[str, str] = {}
     taken = {*_NEVER, *types.values()}
     for name, definition in wanted:
@@ -172,7 +166,9 @@ def _types_at(module: Module, path: tuple[str, ...]) -> list[Type]:
     return types
 
 
-def _all_field_names(module: Module, options: Options) -> dict[Class, dict[str, str]]:
+def _all_field_names(
+    module: Module, options: Options, reserved: Collection[str]
+) -> dict[Class, dict[str, str]]:
     families: dict[Class, list[Class]] = {}
     for model in module.definitions:
         if isinstance(model, Class):
@@ -181,8 +177,16 @@ def _all_field_names(module: Module, options: Options) -> dict[Class, dict[str, 
     for models in families.values():
         keys = dict.fromkeys(field.key for model in models for field in model.all_fields)
         # Where names are released, a new key must not take that of an earlier one.
-        shared = field_names(
-            keys, prefer_verbatim=not options.is_released or options.tag is not None
-        )
+        prefer_verbatim = not options.is_released or options.tag is not None
+        kept = {
+            k for k in keys if options.keeps_keys and _can_be_a_name(k, {*reserved, options.root})
+        }
+        shared = field_names(keys, prefer_verbatim=prefer_verbatim, kept=kept)
         names |= dict.fromkeys(models, shared)
     return names
+
+
+def _can_be_a_name(key: str, reserved: Collection[str]) -> bool:
+    """Pydantic takes a leading underscore for a private attribute, and Python normalises names."""
+    is_name = key.isidentifier() and key[0] != "_" and unicodedata.is_normalized("NFKC", key)
+    return is_name and key not in _RESERVED_FIELDS and key not in reserved

@@ -10,7 +10,7 @@ from pathlib import Path
 from .emit import source
 from .refusal import RefusalError
 
-_MARK = re.compile(r'"""[^\n]*\n\nGenerated from [^\n]* by `[a-z -]+`\. Do not edit\.\n"""')
+_MARK = re.compile(r'"""[^\n]*\n\nGenerated from ([^\n]*) by `[a-z -]+`\. Do not edit\.\n"""')
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,12 @@ def update(folder: Path, files: Mapping[str, str | None], *, only_check: bool) -
 
 
 def is_generated(path: Path) -> bool:
-    return not path.is_symlink() and path.is_file() and bool(_MARK.match(_text(path)))
+    return not path.is_symlink() and path.is_file() and origin_of(text_of(path)) is not None
+
+
+def origin_of(code: str) -> str | None:
+    mark = _MARK.match(code)
+    return mark[1] if mark else None
 
 
 def _changes(folder: Path, files: Mapping[str, str | None]) -> Changes:
@@ -52,7 +57,7 @@ def _changes(folder: Path, files: Mapping[str, str | None]) -> Changes:
     for name, code in files.items():
         path = folder / name
         if is_generated(path):
-            if code != _text(path):
+            if code is None or not _says_the_same(code, text_of(path)):
                 (changes.removed if code is None else changes.written).append(path)
         elif code is not None:
             if path.is_symlink() or path.exists():
@@ -74,8 +79,29 @@ def _apply(folder: Path, files: Mapping[str, str | None], changes: Changes) -> N
         path.unlink()
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+def text_of(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+
+
+def _says_the_same(code: str, other: str) -> bool:
+    """A project's formatter may have changed the layout, the quotes and the order of imports."""
+    try:
+        return code == other or _meaning(code) == _meaning(other)
+    except (SyntaxError, ValueError):  # as after a merge conflict
+        return False
+
+
+def _meaning(code: str) -> tuple[set[tuple[object, ...]], str]:
+    tree, imports = ast.parse(code), set[tuple[object, ...]]()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(value=ast.Constant(value=str(text)) as docstring):
+                docstring.value = " ".join(text.split())
+            case ast.ImportFrom():
+                imports |= {(node.level, node.module, n.name, n.asname) for n in node.names}
+        if isinstance(body := getattr(node, "body", None), list):  # `walk` has queued them already
+            body[:] = [each for each in body if not isinstance(each, ast.ImportFrom)]
+    return imports, ast.dump(tree)
 
 
 def parsed_output(file: Path) -> ast.Module:

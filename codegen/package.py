@@ -1,6 +1,6 @@
 """Generates a package from one schema: the work of `agent-events generate`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from datamodel_code_generator import PythonVersion
@@ -9,7 +9,6 @@ from datamodel_code_generator.format import apply_builtin_formatter
 from . import output
 from .config import LINE_LENGTH, Options
 from .demands.cases import Cases
-from .drafts import Draft
 from .emit import source as spelling
 from .emit.imports import import_line, in_order_of_export, with_only_used_imports
 from .emit.runtime import RESERVED
@@ -41,35 +40,53 @@ class Package:
         earlier = dict.fromkeys(path.name for path in sorted(folder.glob("*.py")))
         return output.update(folder, earlier | self.files, only_check=only_check)
 
+    def warn_of_another_source(self, folder: Path, warnings: Warnings) -> None:
+        before = output.origin_of(output.text_of(folder / "__init__.py"))
+        if not self.is_sdk and before not in (None, output.origin_of(self.files["__init__.py"])):
+            hint = "to have both, name them in one command"
+            warnings.add(str(folder), f"this replaces the models of {before}; {hint}")
+
 
 def generate_package(job: Job, warnings: Warnings, *, needs_root: bool = False) -> Package:
     """Writes nothing."""
-    [source], root, names, draft = job.schemas, job.root, job.names, job.draft or Draft.V2020
+    source, root = job.schemas[0], job.root
     if root is not None:
         _refuse_unusable("--root", root)
-    file, pointer = split_source(source)
     with within_the_stack(source, TOO_DEEP_TO("load")):
-        loaded = load(source, warnings, draft)
-    for where, name in names.items():
+        loaded = load(job.schemas, warnings, job.draft)
+    for where, name in job.names.items():
         root = _give_name(loaded, where, name) or root
     if all(node.is_anything for node in (loaded.root, *loaded.definitions.values())):
         hint = "nothing here constrains anything, so every document is valid. Is this a schema?"
         warnings.add(loaded.root.location, hint)
-
     if needs_root and loaded.root.is_anything:
         hint = "the root accepts every document; name one definition, as in FILE#/$defs/Order"
         raise RefusalError(loaded.root.location, hint)
-    options = Options(
-        root or _root_name(loaded) or ("WholeDocument" if needs_root else ""),
-        has_defaults=job.has_defaults,
-        keeps_earlier_names=file.suffix == ".json" and not (pointer or loaded.is_openapi),
-    )
+    root = root or _root_name(loaded) or ("WholeDocument" if needs_root else "")
+    options = Options(root, has_defaults=job.has_defaults, keeps_keys=job.keeps_keys)
+    try:
+        return _package(loaded, options, job, warnings)
+    except RefusalError as refusal:
+        components = {n: node for n, node in loaded.definitions.items() if n not in loaded.bodies}
+        if not (loaded.bodies and components):
+            raise
+        warnings.add(source, f"its requests and responses are left out: {refusal}")
+        return _package(replace(loaded, definitions=components), options, job, warnings)
+
+
+def _package(loaded: Loaded, options: Options, job: Job, warnings: Warnings) -> Package:
+    source, count = job.schemas[0], len(loaded.definitions)
     with within_the_stack(source, TOO_DEEP_TO("find their types")):
         compiled = compile_schema(loaded, options, warnings, definitions_module=".definitions")
-    count = len(loaded.definitions)
     summary = options.root or f"{count} definition{'' if count == 1 else 's'}"
-    files = _files(compiled, options.root, file.name + (f"#{pointer}" if pointer else ""))
+    files = _files(compiled, options.root, ", ".join(sorted(map(_origin, job.schemas))))
     return Package(summary, files, compiled.code.has_rules, try_out(files, compiled, source))
+
+
+def _origin(source: str) -> str:
+    """It is the same from whichever folder the command is run."""
+    file, pointer = split_source(source)
+    return f"{file.resolve().name}/" if file.is_dir() else file.name + (pointer and f"#{pointer}")
 
 
 def _refuse_unusable(option: str, name: str) -> None:
@@ -122,7 +139,10 @@ def _files(compiled: Compiled, root: str, origin: str) -> dict[str, str]:
             f"{subject[0].upper()}{subject[1:]} and {'its' if root else 'their'} parts.",
             _exports(compiled),
         ),
-        "models.py": (f"The models of {subject}.", formatted(compiled.code.models)),
+        "models.py": (
+            f"The models of {subject}.",
+            compiled.code.note + formatted(compiled.code.models),
+        ),
     }
     if definitions := compiled.code.rule_definitions:
         summary = f"The schemas that the rules of {subject} refer to."

@@ -1,6 +1,7 @@
 """How the generator names a place in a schema, and stops there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -43,10 +44,18 @@ class Warnings:
     """What generation goes on after, though the schema's author may have meant otherwise."""
 
     def __init__(self) -> None:
-        self._places: dict[str, dict[Location, None]] = {}
+        self._places: dict[str, dict[Location | str, None]] = {}
 
-    def add(self, place: Location, hint: str) -> None:
+    def add(self, place: Location | str, hint: str) -> None:
         self._places.setdefault(hint, {})[place] = None
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        kept, self._places = self._places, {}
+        try:
+            yield
+        finally:
+            self._places = kept
 
     @property
     def messages(self) -> list[str]:

@@ -1,11 +1,12 @@
 """A schema of any draft, as a graph of nodes in the terms of 2020-12."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, TypeAlias
 
 from .refusal import Location
+from .walk import closure
 
 Json: TypeAlias = Any
 
@@ -97,6 +98,9 @@ class Schema:
         yield from ((key, member) for key, members in self.lists.items() for member in members)
         yield from ((key, member) for key, by in self.maps.items() for member in by.values())
 
+    def subschemas(self) -> list["Schema"]:
+        return [member for _, member in self.edges()]
+
     def in_place(self) -> list["Schema"]:
         """The subschemas that apply to the value itself, not to its members."""
         return [member for keyword, member in self.edges() if keyword in _IN_PLACE]
@@ -113,6 +117,11 @@ class Schema:
         kinds = type_keywords(self.kinds)
         written = _both(written, kinds) if "anyOf" in kinds else kinds | written
         return _both(written, refer(self.child["$ref"])) if "$ref" in self.child else written
+
+
+def within(nodes: Iterable[Schema]) -> list[Schema]:
+    """The nodes, and all that they hold or refer to."""
+    return closure(nodes, Schema.subschemas)
 
 
 def kind_of(value: Json) -> Kind:

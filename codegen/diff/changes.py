@@ -1,7 +1,9 @@
 """Lists what differs between two versions of a schema's files."""
 
 import json
+import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,11 +59,10 @@ def changes(old: Loaded, new: Loaded, unsafe: list[Schema], *, lists_notes: bool
 
 
 def _parts(loaded: Loaded) -> dict[Location, Json]:
-    """The outermost schemas that were loaded. The files that a root refers to are known by name."""
-    (_, own), *others = loaded.documents.items()
-    documents = {"": own} | {file.name: content for file, content in others}
+    """The outermost schemas that were loaded."""
+    documents = {_file_name(str(file), loaded): each for file, each in loaded.documents.items()}
     places = dict.fromkeys(_place(node, loaded) for node in loaded.nodes)
-    if loaded.is_openapi:
+    if not loaded.is_root_written:
         places.pop(Location(""), None)
     parts = {}
     for place in places:
@@ -74,8 +75,20 @@ def _parts(loaded: Loaded) -> dict[Location, Json]:
 
 
 def _place(node: Schema, loaded: Loaded) -> Location:
-    is_own = node.location.file == loaded.root.location.file
-    return Location("" if is_own else Path(node.location.file).name, node.location.path)
+    return Location(_file_name(node.location.file, loaded), node.location.path)
+
+
+def _file_name(file: str, loaded: Loaded) -> str:
+    """Empty for the source itself. Other files go by their paths from there."""
+    own, start = _whole_path(file, Path.cwd()), _whole_path(loaded.root.location.file, Path.cwd())
+    if own == start:
+        return ""
+    return Path(os.path.relpath(own, start if start.is_dir() else start.parent)).as_posix()
+
+
+@lru_cache(maxsize=1024)
+def _whole_path(file: str, folder: Path) -> Path:
+    return (folder / file).resolve()
 
 
 def _without_notes(content: Json, *, are_names: bool = False) -> Json:

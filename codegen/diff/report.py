@@ -9,8 +9,7 @@ from ..drafts import Draft
 from ..load import Loaded, load
 from ..pipeline import TOO_DEEP_TO, within_the_stack
 from ..refusal import RefusalError, Warnings
-from ..schema import Json, Kind, Schema
-from ..walk import closure
+from ..schema import Json, Kind, Schema, within
 from .changes import Change, changes
 from .examples import Search
 from .proofs import are_identical, covers
@@ -59,7 +58,7 @@ def compare(
     new_source: str | Path,
     warnings: Warnings,
     *,
-    draft: Draft = Draft.V2020,
+    draft: Draft | None = None,
     lists_notes: bool = False,
     on_progress: Callable[[str, float], object] = lambda name, share_done: None,
 ) -> Report:
@@ -83,7 +82,7 @@ def compare(
             for node in pair
             if node and each.verdict != "safe"
         ]
-        listed = changes(old, new, _reachable(unsafe), lists_notes=lists_notes)
+        listed = changes(old, new, within(unsafe), lists_notes=lists_notes)
     return Report(_worst_first(forward), _worst_first(backward), listed)
 
 
@@ -113,10 +112,6 @@ def _answer_for_pair(writer: Schema | None, reader: Schema | None) -> Answer:
         example = answer(writer, Schema(writer.location, Kind.NONE))
         return Answer("breaks", example.witness, is_missing=True)
     return answer(writer, reader)
-
-
-def _reachable(nodes: list[Schema]) -> list[Schema]:
-    return closure(nodes, lambda node: [member for _, member in node.edges()])
 
 
 def _worst_first(answers: list[Answer]) -> list[Answer]:

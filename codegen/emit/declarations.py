@@ -23,9 +23,11 @@ from ..definitions import (
     Union,
     alternatives,
 )
+from ..lower.scalars import UUID_PATTERN
 from ..name import Names
 from ..schema import Json
 from . import source
+from .normal_schema import library_names
 from .rules import Rules, explanation
 
 _INDENT = " " * 4
@@ -64,20 +66,32 @@ def of_callable_union(alias: Alias, union: Union, names: Names) -> Json:
     }
 
 
-def of_class(model: Class, names: Names, rules: Rules) -> Json:
-    own = {field.key: names.fields[model][field.key] for field in model.fields}
-    style = min(_KEY_STYLES, key=lambda style: len(_keys_to_state(own, style)))
+def of_class(model: Class, names: Names, rules: Rules, *, is_a_base: bool) -> Json:
+    every = names.fields[model]
+    own = {field.key: every[field.key] for field in model.stated_fields}
+    inherited = {field.key: every[field.key] for field in model.all_fields if field.key not in own}
+    # Pydantic would spell the inherited keys in the subclass's style too.
+    styles = (style for style in _KEY_STYLES if not (style and _keys_to_state(inherited, style)))
+    style = min(styles, key=lambda style: len(_keys_to_state(own, style)))
     stated = _keys_to_state(own, style)
-    own_base = "ClosedModel" if model.others is Plain.NOTHING else "OpenModel"
-    renamed = names.renamed.get(model, {})
+    is_closed = model.others is Plain.NOTHING
+    arguments = [names.types[each] for each in model.superclasses]
+    arguments = arguments or ["ClosedModel" if is_closed else "OpenModel"]
+    if style:
+        arguments.append(f"keys={style}")
+    if is_closed and any(base.others is not Plain.NOTHING for base in model.bases):
+        arguments.append('extra="forbid"')
+    if is_a_base:  # or Pydantic would write a subclass with only this class's keys
+        arguments.append("polymorphic_serialization=True")
+    renamed, told = names.renamed.get(model, {}), library_names(model, names)
     return {
-        "base": names.types[model.parent] if model.parent else own_base,
+        "class_arguments": arguments,
         "renamed": renamed,
         "renamed_literal": source.literal(renamed),
         "doc": source.docstring(model.description, _INDENT),
-        "key_style": style,
         "declared": {
-            own[field.key]: _of_field(field, field.key in stated) for field in model.fields
+            told[field.key]: {"name": own[field.key], **_of_field(field, field.key in stated)}
+            for field in model.stated_fields
         },
         "rules": [call for rule in model.rules for call in rules.sources(rule, names.types[model])],
     }
@@ -153,7 +167,8 @@ def _limits(type_: Type) -> list[str]:
         if isinstance(type_, Text) and type_.excluded
         else []
     )
-    return [source.call("Field", **given), *excluded] if given else excluded
+    takes_uuids = ["OrUuid()"] if given.get("pattern") == UUID_PATTERN else []
+    return [source.call("Field", **given), *excluded, *takes_uuids] if given else excluded
 
 
 def _markers(type_: Type, is_frozen: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """Writes the source of one module of models."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from ..config import LINE_LENGTH, Options
 from ..definitions import (
@@ -23,11 +24,19 @@ from .normal_schema import NormalSchema
 from .rules import Rules
 from .runtime import MODULE_OF
 
+_NARROWING_NOTE = """\
+# A subclass may narrow a field, which is safe since models are frozen.
+# mypy: disable-error-code="assignment, override"
+
+"""
+
 
 @dataclass(frozen=True)
 class Code:
     """Without headers. The models are not yet formatted."""
 
+    note: str
+    """The comments that stand above the models' imports."""
     models: str
     rule_definitions: str | None
     """The module that `models` imports `DEFINITIONS` from, if it has large rules."""
@@ -44,11 +53,15 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
         d for d in recursive if isinstance(d, Alias) and isinstance(d.type, Alias)
     }
     data: dict[str, Json] = {}
+    classes = [each for each in ordered if isinstance(each, Class)]
+    bases = {base for model in classes for base in model.bases}
     for definition in ordered:
         name = names.types[definition]
         schema.add(definition)
         if isinstance(definition, Class):
-            data[name] = declarations.of_class(definition, names, rules)
+            data[name] = declarations.of_class(
+                definition, names, rules, is_a_base=definition in bases
+            )
             data[name]["is_read_only"] = options.is_released and not (
                 options.frozen_throughout and definition.others is Plain.NOTHING
             )
@@ -75,26 +88,44 @@ def emit(module: Module, names: Names, options: Options, definitions_module: str
     large = source.assignment("DEFINITIONS: dict[str, object]", rules.definitions, LINE_LENGTH)
     root = module.root
     is_class = root is not None and (isinstance(root, Class) or "union" in data[names.types[root]])
-    return Code(models, large if rules.definitions else None, rules.is_any_written, is_class)
+    note = _NARROWING_NOTE if any(map(_narrows_its_bases, classes)) else ""
+    return Code(note, models, large if rules.definitions else None, rules.is_any_written, is_class)
+
+
+def _narrows_its_bases(model: Class) -> bool:
+    inherited = {field.key for base in model.bases for field in base.all_fields}
+    has_more_rules = model.rules and any(base.rules for base in model.bases)
+    return bool(has_more_rules) or any(field.key in inherited for field in model.stated_fields)
 
 
 def _in_order(definitions: list[Definition]) -> tuple[list[Definition], set[Definition]]:
     """Each after those it mentions, and aliases early. Also, those that lead into a cycle."""
     ordered: dict[Definition, None] = {}
     recursive: set[Definition] = set()
+    waiting_for: dict[Class, list[Class]] = {}
+
+    def place(definition: Definition) -> None:
+        """A base that holds its own subclass must still come first."""
+        superclasses = definition.superclasses if isinstance(definition, Class) else ()
+        if missing := next((each for each in superclasses if each not in ordered), None):
+            waiting_for.setdefault(missing, []).append(cast("Class", definition))
+            return
+        if any(other not in ordered or other in recursive for other in mentioned(definition)):
+            recursive.add(definition)
+        ordered[definition] = None
+        for subclass in waiting_for.pop(definition, []) if isinstance(definition, Class) else []:
+            place(subclass)
+
     entered: set[Definition] = set()
     with_classes = leading_to(reachable(definitions), parts, lambda type_: isinstance(type_, Class))
     for start in sorted(definitions, key=with_classes.__contains__):
         stack = [(start, mentioned(start))] if start not in entered else []
         entered.add(start)
         while stack:
-            definition, waiting = stack[-1]
-            if inner := next((other for other in waiting if other not in entered), None):
+            unseen = stack[-1][1]
+            if inner := next((other for other in unseen if other not in entered), None):
                 entered.add(inner)
                 stack.append((inner, mentioned(inner)))
-                continue
-            stack.pop()
-            if any(other not in ordered or other in recursive for other in mentioned(definition)):
-                recursive.add(definition)
-            ordered[definition] = None
+            else:
+                place(stack.pop()[0])
     return list(ordered), recursive

@@ -103,17 +103,28 @@ class NormalSchema:
 
     def _object(self, model: Class) -> Json:
         # Python names, since a key such as `__pydantic_extra__` would upset the library.
-        name_of = self._names.fields[model]
+        name_of, fields = library_names(model, self._names), model.stated_fields
         schema = {
             "type": "object",
-            "properties": {name_of[field.key]: self.of(field.type) for field in model.fields},
-            "required": [name_of[field.key] for field in model.fields if field.is_required],
+            "properties": {name_of[field.key]: self.of(field.type) for field in fields},
+            "required": [name_of[field.key] for field in fields if field.is_required],
         }
-        if model.parent:
-            schema["allOf"] = [self.of(model.parent)]
-        elif model.others not in (Plain.ANY_VALUE, Plain.NOTHING):
+        if model.superclasses:
+            schema["allOf"] = [*map(self.of, model.superclasses)]
+        if not model.parent and model.others not in (Plain.ANY_VALUE, Plain.NOTHING):
             schema["additionalProperties"] = self.of(model.others)
         return schema
+
+
+def library_names(model: Class, names: Names) -> dict[str, str]:
+    """What the library is told that the fields are called, by their keys.
+
+    It would merge the type of a field with that of the field which it overrides, so it is not shown
+    that there is one.
+    """
+    inherited = {field.key for base in model.bases for field in base.all_fields}
+    suffix = f"_as_{names.types[model]}_has_it"
+    return {key: name + suffix * (key in inherited) for key, name in names.fields[model].items()}
 
 
 def reference(name: str) -> Json:

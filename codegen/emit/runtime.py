@@ -7,7 +7,7 @@ _BY_MODULE = {
     "pydantic": "Field StrictBool",
     "pydantic.alias_generators": "to_camel to_pascal",
     EXACT: "ClosedModel OpenModel Omittable OmittableOrNull Tagged TaggedUnion Rule Explain "
-    "Defaulted from_json NoneOf Recursive "
+    "Defaulted from_json NoneOf OrUuid Recursive "
     "Integer Number WholeNumber FiniteNumber NotFloat ExactLiteral Date DateTime UtcDateTime "
     "JsonValue JsonObject NonObject Nothing Positional "
     "EMPTY_MAP Frozen FrozenJsonValue FrozenJsonObject FrozenNonObject",

@@ -1,5 +1,5 @@
-"""Stage 1: reads a schema and the files that it refers to, as one graph."""
+"""Stage 1: reads schemas and the files that they refer to, as one graph."""
 
-from .graph import Loaded, load, split_source
+from .sources import Loaded, load, split_source
 
 __all__ = ["Loaded", "load", "split_source"]

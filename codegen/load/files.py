@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ..schema import Json
 from .yaml import parse_yaml
 
 YAML_SUFFIXES = (".yaml", ".yml")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep; move the inner parts to `$defs`"
 
 
@@ -27,6 +29,8 @@ def read_document(path: Path) -> Json:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise RefusalError(location, f"larger than {MAX_FILE_BYTES:,} bytes, the limit")
+        if content.startswith(b"#%RAML"):
+            raise RefusalError(location, "RAML is not supported; convert it to OpenAPI")
         if path.suffix.lower() in YAML_SUFFIXES:
             document = parse_yaml(content, location)
         else:
@@ -67,5 +71,5 @@ def _refuse_what_json_lacks(value: Json, location: Location) -> None:
                 _refuse_what_json_lacks(member, location.at(index))
         case float() if not math.isfinite(value):
             raise RefusalError(location, "not a finite number")
-        case str() if not value.isascii() and any("\ud800" <= c <= "\udfff" for c in value):
+        case str() if not value.isascii() and _SURROGATE.search(value):
             raise RefusalError(location, "holds half of a surrogate pair, which is not text")

@@ -1,103 +1,40 @@
 """Rewrites schemas of every draft as nodes of 2020-12, and resolves their references."""
 
-import os
-from collections import deque
+import json
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
-from urllib.parse import unquote
 
 from .. import check, patterns
 from ..config import MAX_TYPES
-from ..drafts import DEFINITIONS, LIMITS, REFERENCES, Draft, formats, subschemas
-from ..refusal import Location, RefusalError, RefusalsError, Warnings
+from ..drafts import KEYWORDS, LIMITS, REFERENCES, Draft, formats, subschemas
+from ..refusal import Location, RefusalError, Warnings
 from ..schema import TYPE_NAMES, Json, Kind, Schema
-from . import openapi
+from .intentions import Discriminator, Intentions
 from .references import RECURSIVE_ANCHOR, Library, Site
 
 _Scope: TypeAlias = frozenset[tuple[str, Site]]
 """The outermost site of each dynamic anchor on the way here."""
 
 RENAMED_FROM = "x-renamed-from"
+_VALUE_NAMES = ("x-enumNames", "x-enum-varnames", "enumNames")
 _COUNTS = ("Length", "Items", "Contains", "Properties")
 
 
-@dataclass(frozen=True)
-class Loaded:
-    root: Schema
-    definitions: dict[str, Schema]
-    """Those of the root's own file, whether or not anything refers to them."""
-    documents: dict[Path, Json]
-    """The files that were read, the root's first."""
-    nodes: list[Schema]
-    is_openapi: bool
-
-    @property
-    def has_only_definitions(self) -> bool:
-        return self.root.is_anything and bool(self.definitions)
-
-
-def load(source: str | Path, warnings: Warnings, draft: Draft = Draft.V2020) -> Loaded:
-    """`source` is a file, or `FILE#/pointer` for one schema in it and what that refers to."""
-    file, pointer = split_source(source)
-    graph = _Graph(warnings)
-    library = graph.library
-    site = library.open(file, draft)
-    scope, definitions = _entered(frozenset(), site), {}
-    if pointer:
-        if (chosen := library.follow(site, pointer)) is None:
-            raise RefusalError(f"{file}#{pointer}", "points at nothing; check its spelling")
-        root = graph.node(chosen, scope)
-    else:
-        root = graph.node(site, scope)
-        definitions = {name: graph.node(each, scope) for name, each in _definitions(library, site)}
-    graph.fill()
-    # With a pointer, what is amiss in the rest of the file does not matter.
-    judged = [site for site, _ in graph.nodes] if pointer else library.sites.values()
-    if faults := [*(fault for each in judged for fault in each.faults), *graph.faults]:
-        raise RefusalsError(faults)
-    graph.name_ignored_keys()
-    check.for_endless_references(graph.nodes.values())
-    is_openapi = site.resource.openapi_version is not None
-    return Loaded(root, definitions, library.documents, [*graph.nodes.values()], is_openapi)
-
-
-def split_source(source: str | Path) -> tuple[Path, str]:
-    if os.path.isfile(source):  # noqa: PTH113 (it takes any name without raising)
-        return Path(source), ""
-    file, _, pointer = str(source).partition("#")
-    if pointer and not pointer.startswith("/"):
-        raise RefusalError(
-            str(source), "what follows `#` must be a pointer, such as `#/$defs/Order`"
-        )
-    return Path(file), "" if pointer == "/" else unquote(pointer)
-
-
-def _definitions(library: Library, site: Site) -> Iterator[tuple[str, Site]]:
-    if site.resource.openapi_version:
-        schemas = next(iter(library.documents.values()))
-        for step in openapi.SCHEMAS:
-            schemas = schemas.get(step) if isinstance(schemas, dict) else None
-        if not (isinstance(schemas, dict) and schemas):
-            raise RefusalError(site.location.at(*openapi.SCHEMAS), "this API has no schemas here")
-        for name in schemas:
-            if member := library.follow(site, Location("", (*openapi.SCHEMAS, name)).pointer):
-                yield name, member
-    elif isinstance(site.content, dict):
-        for steps, _ in subschemas(site.content, site.resource.draft):
-            if steps[0] in DEFINITIONS:
-                yield steps[1], library.sites[site.location.at(*steps)]
-
-
-class _Graph:
-    def __init__(self, warnings: Warnings) -> None:
-        self.library = Library(warnings)
+class Graph:
+    def __init__(self, warnings: Warnings, chosen_draft: Draft | None) -> None:
+        self.library, self.intentions = Library(warnings, chosen_draft), Intentions()
         self.nodes: dict[tuple[Site, _Scope], Schema] = {}
-        self.faults: list[RefusalError] = []
+        self.faults = defaultdict[Schema, list[RefusalError]](list)
         self._unfilled: deque[tuple[Site, _Scope]] = deque()
         self._warnings = warnings
+
+    def node_in(self, file: Site, site: Site) -> Schema:
+        """The node of a site, as it is met from the top of its file."""
+        return self.node(site, _entered(frozenset(), file))
 
     def node(self, site: Site, scope: _Scope) -> Schema:
         """A site has a node for each meaning that its dynamic references can have."""
@@ -106,13 +43,15 @@ class _Graph:
             if len(self.nodes) > len(self.library.sites) + MAX_TYPES:
                 hint = f"dynamic references would copy more than {MAX_TYPES:,} schemas, the limit"
                 raise RefusalError(site.location, hint)
-            self.nodes[key] = Schema(site.location, name=_name(site.location))
+            self.nodes[key] = Schema(site.location, name=_name(site))
             self._unfilled.append(key)
         return self.nodes[key]
 
     def fill(self) -> None:
         while self._unfilled:
             site, scope = key = self._unfilled.popleft()
+            if site.faults:
+                self.faults[self.nodes[key]] += site.faults
             if isinstance(site.content, bool):
                 self.nodes[key].kinds = Kind.ANY if site.content else Kind.NONE
             else:
@@ -132,27 +71,30 @@ class _Graph:
     def _fill(self, node: Schema, site: Site, scope: _Scope) -> None:
         content, draft = site.content, site.resource.draft
         is_nullable = False
-        if site.resource.openapi_version:
+        if site.resource.api:
             is_nullable = (content := dict(content)).pop("nullable", None) is True
+            self._note_intentions(node, site, scope)
         check.for_ignored_keywords(content, draft, site.location, self._warnings)
-        node.title, node.description = content.get("title", ""), content.get("description", "")
+        node.title, node.description = content.get("title", ""), _description(content)
         node.defaults = (content["default"],) if "default" in content else ()
         node.renamed_from = content.get(RENAMED_FROM)
         if not isinstance(node.renamed_from, str | None):
-            self.faults.append(RefusalError(site.location.at(RENAMED_FROM), "must be the old key"))
+            self.faults[node].append(
+                RefusalError(site.location.at(RENAMED_FROM), "must be the old key")
+            )
         if draft.hides_siblings(content):
             content = {"$ref": content["$ref"]}
         content = {keyword: value for keyword, value in content.items() if draft.defines(keyword)}
 
         node.kinds = _kinds(content.get("type"), draft)
-        with self._noting_a_fault():
+        with self._noting_a_fault(node):
             node.limits = _limits(content, draft, site.location)
         for steps, _ in subschemas(content, draft):
             member = self.node(self.library.sites[site.location.at(*steps)], scope)
-            with self._noting_a_fault():
+            with self._noting_a_fault(node):
                 _attach(node, steps, member, is_tuple=isinstance(content.get("items"), list))
         for keyword in (each for each in REFERENCES if each in content):
-            with self._noting_a_fault():
+            with self._noting_a_fault(node):
                 target = self.node(self._target(site, keyword, scope), scope)
                 if "$ref" in node.child:
                     another = Schema(site.location, child={"$ref": target})
@@ -161,16 +103,44 @@ class _Graph:
                     node.child["$ref"] = target
         if "if" not in node.child:
             node.child = {k: v for k, v in node.child.items() if k not in ("then", "else")}
-        if is_nullable:
-            _allow_null(node)
+        if is_nullable and (rest := _allow_null(node)):
+            self.intentions.without_null[node] = rest
+
+    def _note_intentions(self, node: Schema, site: Site, scope: _Scope) -> None:
+        content, place = site.content, site.location.at("discriminator")
+        if content.get("readOnly") is True or content.get("writeOnly") is True:
+            self.intentions.one_way.add(node)
+        if tag := content.get("x-discriminator-value") or content.get("x-ms-discriminator-value"):
+            self.intentions.own_tags[node] = str(tag)
+        written = content.get("discriminator")
+        if isinstance(written, str):  # as Swagger and AsyncAPI have it
+            written = {"propertyName": written}
+        if not (isinstance(written, dict) and isinstance(written.get("propertyName"), str)):
+            return
+        mapping = {}
+        for tag, target in m.items() if isinstance(m := written.get("mapping"), dict) else ():
+            try:
+                mapping[tag] = self.node(
+                    self._mapped(site, str(target), place.at("mapping", tag)), scope
+                )
+            except RefusalError as fault:
+                self._warnings.add(place, f"ignored: {fault}")
+        self.intentions.discriminators[node] = Discriminator(written["propertyName"], mapping)
+
+    def _mapped(self, site: Site, target: str, place: Location) -> Site:
+        """A value of `mapping` is the name of a component, or else a reference."""
+        assert site.resource.api
+        pointer = Location("", (*site.resource.api.schemas, target)).pointer
+        named = (self.library.follow(file, pointer) for file in self.library.descriptions)
+        return next(filter(None, named), None) or self.library.find(site, target, place)
 
     @contextmanager
-    def _noting_a_fault(self) -> Iterator[None]:
+    def _noting_a_fault(self, node: Schema) -> Iterator[None]:
         """Loading goes on, so that one run reports every fault."""
         try:
             yield
         except RefusalError as fault:
-            self.faults.append(fault)
+            self.faults[node].append(fault)
 
     def _target(self, site: Site, keyword: str, scope: _Scope) -> Site:
         target = self.library.resolve(site, keyword)
@@ -180,14 +150,33 @@ class _Graph:
         return dict(scope).get(anchor, target) if is_dynamic else target
 
 
-def _allow_null(node: Schema) -> None:
-    """OpenAPI's authors mean "or null" by `nullable`, whatever keyword stands beside it."""
+def _allow_null(node: Schema) -> Schema | None:
+    """OpenAPI's authors mean "or null" by `nullable`, whatever keyword stands beside it.
+
+    Returns the node that then holds its keywords, if that is a new one.
+    """
     if not (node.in_place() or node.limits.keys() & {"enum", "const"}):
         node.kinds |= Kind.NULL
-        return
+        return None
     rest = replace(node, name="", defaults=(), renamed_from=None)
     node.kinds, node.limits, node.child, node.maps = Kind.ANY, {}, {}, {}
     node.lists = {"anyOf": [rest, Schema(node.location, Kind.NULL)]}
+    return rest
+
+
+def _description(content: dict[str, Json]) -> str:
+    """With the names of the values, which a `Literal` has no place for."""
+    names = next((n for key in _VALUE_NAMES if isinstance(n := content.get(key), list)), [])
+    named = list(zip(content.get("enum", ()), names, strict=False))
+    for branch in (*content.get("oneOf", ()), *content.get("anyOf", ())):
+        if isinstance(branch, dict) and "const" in branch and branch.get("title"):
+            named.append((branch["const"], branch["title"]))
+    lines = [f"- {json.dumps(value, ensure_ascii=False)}: {name}" for value, name in named]
+    paragraphs = [
+        content.get("description", ""),
+        "\n".join(["The values are:", *lines] if lines else []),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _only_keys(content: Json, location: Location) -> Schema:
@@ -201,10 +190,12 @@ def _entered(scope: _Scope, site: Site) -> _Scope:
     return frozenset((anchors | dict(scope)).items()) if anchors else scope
 
 
-def _name(location: Location) -> str:
-    match location.path:
+def _name(site: Site) -> str:
+    match site.location.path:
         case ():
-            return Path(location.file).name.partition(".")[0]
+            return Path(site.location.file).name.partition(".")[0]
+        case (name,) if site.resource.api and name not in KEYWORDS:  # in a file of an API's parts
+            return name
         case (*_, "$defs" | "definitions", name) | ("components", "schemas", name):
             return name
     return ""

@@ -12,7 +12,8 @@ from .. import check
 from ..drafts import DEFINITIONS, Draft, draft_named, metaschema, subschemas
 from ..refusal import Location, RefusalError, Warnings
 from ..schema import Json
-from . import openapi
+from . import apis
+from .apis import Api
 from .files import YAML_SUFFIXES, read_document
 
 RECURSIVE_ANCHOR = ""
@@ -28,8 +29,8 @@ class Resource:
     file: Path | None
     file_uri: str
     """The address of the whole file, from which those of its neighbours are reckoned."""
-    openapi_version: str | None = None
-    """Set in an OpenAPI document, and in the files that it refers to."""
+    api: Api | None = None
+    """Set in an API description, and in the files that it refers to."""
     anchors: dict[str, "Site"] = field(default_factory=dict)
     dynamic_anchors: dict[str, "Site"] = field(default_factory=dict)
 
@@ -48,35 +49,54 @@ class Site:
 class Library:
     """The files that have been read, indexed by address."""
 
-    def __init__(self, warnings: Warnings) -> None:
+    def __init__(self, warnings: Warnings, chosen_draft: Draft | None) -> None:
+        """`chosen_draft` holds where a `$schema` is not one that is known."""
+        self._chosen_draft = chosen_draft
         self.sites: dict[Location, Site] = {}
         self.documents: dict[Path, Json] = {}
         """Each file as it is written."""
+        self.descriptions: list[Site] = []
+        """The files that describe an API."""
         self._warnings = warnings
         self._written: dict[Location, Json] = {}
         self._by_uri: dict[str, Site] = {}
         self._by_file: dict[Path, Site] = {}
 
-    def open(self, file: Path, draft: Draft, openapi_version: str | None = None) -> Site:
-        """`draft` and `openapi_version` hold if the file names none."""
+    def open(self, file: Path, draft: Draft, api: Api | None = None) -> Site:
+        """`draft` and `api` hold if the file names none."""
         whole = file.resolve()
         if whole not in self._by_file:
             content = self.documents[whole] = read_document(file)
             location = Location(str(file))
-            if own_version := openapi.version_of(content, location):
-                draft, openapi_version = Draft.V2020, own_version
-            resource = Resource(whole.as_uri(), draft, file, whole.as_uri(), openapi_version)
-            self._by_file[whole] = self._add(content, location, resource, is_schema=not own_version)
+            if own_api := apis.api_of(content, location):
+                draft, api = own_api.draft, own_api
+            elif isinstance(content, dict) and apis.is_own_dialect(content.get("$schema")):
+                draft, api = Draft.V2020, apis.OPENAPI_3_1
+            resource = Resource(whole.as_uri(), draft, file, whole.as_uri(), api)
+            self._by_file[whole] = self._add(content, location, resource, is_schema=not own_api)
+            if own_api:
+                self.descriptions.append(self._by_file[whole])
         return self._by_file[whole]
 
     def resolve(self, site: Site, keyword: str) -> Site:
         reference, place = site.content[keyword], site.location.at(keyword)
         if not isinstance(reference, str):
             raise RefusalError(place, "a reference must be a string")
+        return self.find(site, reference, place)
+
+    def file_of(self, site: Site, reference: str, place: Location) -> tuple[Site, str]:
+        """The resource that a reference leads into, and the fragment that is left."""
         address, _, fragment = reference.partition("#")
         uri = _joined(site.resource.uri, address, place)
         root = self._by_uri.get(uri) or self._fetch(uri, address, site.resource, place)
-        fragment = unquote(fragment)
+        return root, unquote(fragment)
+
+    def written(self, root: Site) -> Json:
+        """A whole file, as it is written."""
+        return self._written.get(root.location, root.content)
+
+    def find(self, site: Site, reference: str, place: Location) -> Site:
+        root, fragment = self.file_of(site, reference, place)
         if fragment.startswith("/"):
             target = self.follow(root, fragment)
         else:
@@ -96,8 +116,8 @@ class Library:
         return site
 
     def _index_new(self, content: Json, location: Location, resource: Resource) -> Site:
-        if version := resource.openapi_version:
-            content = openapi.as_json_schema(content, version, location, self._warnings)
+        if resource.api:
+            content = apis.as_json_schema(content, resource.api, location, self._warnings)
         return self._index(content, location, resource, is_valid=False)
 
     def _index(self, content: Json, location: Location, resource: Resource, is_valid: bool) -> Site:
@@ -107,7 +127,7 @@ class Library:
         draft, faults = resource.draft, list[RefusalError]()
         if isinstance(content, dict) and isinstance(content.get("$schema"), str):
             is_valid = False
-            if named := draft_named(content["$schema"]):
+            if named := draft_named(content["$schema"]) or self._chosen_draft:
                 draft = named
             else:
                 content, faults = True, [_unknown_draft(location)]
@@ -122,9 +142,7 @@ class Library:
         if address or not location.path:
             uri = _joined(resource.uri, address, location.at(draft.id_keyword))
             file_uri = resource.file_uri if location.path else uri
-            resource = site.resource = Resource(
-                uri, draft, resource.file, file_uri, resource.openapi_version
-            )
+            resource = site.resource = Resource(uri, draft, resource.file, file_uri, resource.api)
             self._by_uri.setdefault(uri, site)
             if draft is Draft.V2019 and content.get("$recursiveAnchor"):
                 resource.dynamic_anchors[RECURSIVE_ANCHOR] = site
@@ -143,7 +161,7 @@ class Library:
 
     def follow(self, root: Site, pointer: str) -> Site | None:
         location, resource = root.location, root.resource
-        content = self._written.get(location, root.content)
+        content = self.written(root)
         for escaped in pointer.split("/")[1:]:
             step = escaped.replace("~1", "/").replace("~0", "~")
             if isinstance(content, list):
@@ -160,7 +178,7 @@ class Library:
             return self._add(content, Location(uri), Resource(uri, origin.draft, None, uri))
         file = _local_file(uri, address, origin)
         if file and os.path.isfile(file):  # noqa: PTH113 (it takes any name without raising)
-            self._by_uri[uri] = self.open(file, origin.draft, origin.openapi_version)
+            self._by_uri[uri] = self.open(file, origin.draft, origin.api)
         elif origin.file:
             self._open_neighbour_with_id(uri, origin.file.parent, origin.draft)
         if uri in self._by_uri:
@@ -187,7 +205,8 @@ class Library:
 def _unknown_draft(location: Location) -> RefusalError:
     known = ", ".join(draft.label for draft in Draft)
     return RefusalError(
-        location.at("$schema"), f"not a draft that is supported: use one of {known}"
+        location.at("$schema"),
+        f"not a draft that is supported: use one of {known}, or pass --draft",
     )
 
 

@@ -19,10 +19,11 @@ from ..definitions import (
     Union,
 )
 from ..demands.cases import Case, Cases
+from ..demands.facets import CHOICES
 from ..refusal import Warnings
 from ..schema import Kind, Schema
 from ..words import item_name, pascal_case
-from . import fields, unions
+from . import fields, inheritance, unions
 from .aliases import has_detail
 from .arrays import ListOf, TupleOf
 from .joining import Joiner
@@ -46,6 +47,7 @@ class Builder:
         self._root, self._options, self._warnings = root, options, warnings
         self._held_as_text = held_as_text
         self.cases, self._registry = Cases(), Registry()
+        self._extended: dict[Class, list[Case]] = {}
         self._join = Joiner(self._named, self._tag_of).join
 
     def use(self, case: Case, place: Place) -> Type:
@@ -77,9 +79,11 @@ class Builder:
         return type_
 
     def fields_of(self, case: Case, place: Place, variant: Variant) -> tuple[Field, ...]:
-        found, required = [], case.required_keys
-        for key, member in self._shape(case, place).members().items():
+        found, required, shape = [], case.required_keys, self._shape(case, place)
+        for key, member in shape.members().items():
             type_ = self.use(member, place.member(key))
+            if type_ is Plain.ANY_VALUE and (branches := shape.conditional_schemas(key)):
+                type_ = self._first_fit(branches, place.member(key))
             is_nullable = Kind.NULL in member.kinds and not self.cases.is_empty(member)
             description = fields.description_of(member, type_)
             narrowing = fields.narrowing_of(self.cases, key, member, variant, place.location)
@@ -93,6 +97,7 @@ class Builder:
     def fill_classes(self) -> None:
         for model, case, place, variant in self._registry.unfilled_classes():
             model.fields, shape = self.fields_of(case, place, variant), self._shape(case, place)
+            self._extended[model] = self._definitions_within(case)
             others = None if shape.is_closed else shape.others()
             model.others = self._other_values(others, place) if others else Plain.NOTHING
             common = variant.family.common.facets if variant.family else ()
@@ -106,7 +111,29 @@ class Builder:
         for family, members in self._registry.families.items():
             if base := fields.move_shared_fields(family, members):
                 self._registry.define(base)
+        if not self._options.earlier_keys:  # a class follows only the renames of its own fields
+            candidates = {
+                model: [*filter(None, map(self._registry.class_of, cases))]
+                for model, cases in self._extended.items()
+            }
+            inheritance.give_bases(candidates, self._registry.families.values())
         return self._registry.definitions
+
+    def _definitions_within(self, case: Case) -> list[Case]:
+        """The objects of the definitions that the case includes, and adds something to."""
+        found = {}
+        for node in (each for each in case.sources if each.name or each is self._root):
+            own = self.cases.narrowed(self.cases.of(node), Kind.OBJECT)
+            if own.declared_keys and set(own.facets) < set(case.facets):
+                found[own.key] = own
+                if not own.having(*CHOICES, "if"):  # nothing else may need a class for it
+                    self.use(self.cases.of(node), Place(node.location, ("$defs", node.name), ""))
+        return [*found.values()]
+
+    def _first_fit(self, branches: list[Schema], place: Place) -> Type:
+        """For a key that only conditions describe. The class's rule still decides what is valid."""
+        members = [(self.use(self.cases.of(node), place), place) for node in branches]
+        return self._named(self._join([*members, (Plain.ANY_VALUE, place)], place), place)
 
     def _build(self, case: Case, place: Place, variant: Variant) -> Type:
         limits = Limits(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .. import patterns
 from ..definitions import Text, Type
 from ..demands.cases import Case, Cases
-from ..demands.facets import CHOICES, Facet, in_place_closure
+from ..demands.facets import CHOICES, Facet, conjuncts, in_place_closure
 from ..refusal import Location
 from ..schema import Kind, Schema
 from . import scalars
@@ -49,13 +49,30 @@ class Shape:
 
     def members(self) -> dict[str, Case]:
         """The case of each key that gets a field. A closed class needs none for a forbidden key."""
-        members = {key: self._cases.member(self._case, key) for key in self._keys()}
+        members = {key: self._member(key) for key in self._keys()}
         required = self._case.required_keys
         return {
             key: member
             for key, member in members.items()
             if not self.is_closed or key in required or not self._cases.is_empty(member)
         }
+
+    def conditional_schemas(self, key: str) -> list[Schema]:
+        """What `then`, `else` and `dependentSchemas` say of a key, where they apply."""
+        conditions = (facet.schema for facet in self._case.having("if", "dependentSchemas"))
+        branches = [branch for each in conditions for word, branch in each.edges() if word != "if"]
+        return _declarations(key, branches)
+
+    def _member(self, key: str) -> Case:
+        """If both `then` and `else` declare the key, its value has one of their types."""
+        member = self._cases.member(self._case, key)
+        is_free = member.key == self._cases.of().key
+        for condition in self._case.having("if") if is_free else ():
+            branches = [condition.schema.child.get(word) for word in ("then", "else")]
+            if all(each := [_declarations(key, [branch] if branch else []) for branch in branches]):
+                either = Schema(each[0][0].location, lists={"anyOf": [own[0] for own in each]})
+                return self._cases.of(self._cases.made_up((condition, key), either))
+        return member
 
     def rules_of_class(self) -> tuple[Facet, ...]:
         """What neither the fields nor the other values enforce."""
@@ -143,6 +160,11 @@ class Shape:
         if "additionalProperties" in node.child and (declared := node.maps.get("properties")):
             rule.maps["properties"] = dict.fromkeys(declared, anything)
         return Facet(facet.keyword, rule)
+
+
+def _declarations(key: str, nodes: list[Schema]) -> list[Schema]:
+    declared = (part.maps.get("properties", {}) for part in conjuncts(*nodes))
+    return [properties[key] for properties in declared if key in properties]
 
 
 def _keys_within(nodes: list[Schema]) -> list[str]:

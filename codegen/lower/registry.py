@@ -70,6 +70,9 @@ class Registry:
                 self._families[variant.family].append(model)
         return self._classes[case.key]
 
+    def class_of(self, case: Case) -> Class | None:
+        return self._classes.get(case.key)
+
     def case_of(self, model: Class) -> Case:
         return self._class_cases[model]
 

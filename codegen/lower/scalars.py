@@ -11,7 +11,7 @@ from ..refusal import Location
 from ..schema import Json, Kind, Schema
 
 UTC_PATTERN = "Z$"
-_UUID = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
+UUID_PATTERN = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
 _BOUNDS = {"minimum": max, "exclusiveMinimum": max, "maximum": min, "exclusiveMaximum": min}
 _EXACT_AS_FLOAT = 2**53
 
@@ -57,7 +57,7 @@ def text(case: Case) -> Type:
         if facet.keyword == "pattern":
             pattern = patterns.for_pydantic(facet.value)
         elif facet.value == "uuid":
-            pattern = _UUID
+            pattern = UUID_PATTERN
         if pattern is not None:  # Pydantic takes only one
             rest = rest.without([facet])
             break

@@ -21,8 +21,8 @@ from ..definitions import (
     rules_of,
 )
 from ..demands.cases import schemas_of_key
-from ..schema import Kind, Schema, kind_of
-from ..walk import closure, leading_to
+from ..schema import Kind, Schema, kind_of, within
+from ..walk import leading_to
 from .scalars import UTC_PATTERN
 
 _READ_TEXT = {"enum", "const", "uniqueItems", "minLength", "maxLength", "pattern"}
@@ -43,9 +43,7 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
     holding = leading_to(
         reachable(t for _, t in waiting), parts, lambda t: isinstance(t, DateTimeType)
     )
-    reading = leading_to(
-        closure((node for node, _ in waiting), _subschemas), _subschemas, _may_read_text
-    )
+    reading = leading_to(within(node for node, _ in waiting), Schema.subschemas, _may_read_text)
 
     @cache
     def leaves_of(type_: Type) -> list[Type]:
@@ -67,10 +65,6 @@ def read_as_text(definitions: Iterable[Definition]) -> dict[Schema, Schema]:
         waiting += fresh
         seen.update(fresh)
     return found
-
-
-def _subschemas(node: Schema) -> list[Schema]:
-    return [member for _, member in node.edges()]
 
 
 def _may_read_text(node: Schema) -> bool:

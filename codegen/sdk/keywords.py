@@ -26,14 +26,15 @@ class Keyword:
 
 
 def keyword_module(compiled: Compiled, keyword_sets: list[KeywordSet], source: Source) -> str:
-    """One TypedDict for each set. It extends the largest earlier set that it contains."""
+    """One TypedDict for each set. It extends the largest earlier base that it contains."""
     schema = NormalSchema(compiled.names, is_frozen=source.settings.frozen_throughout)
     for name in compiled.names.types.values():
         schema.imported(name, _MODELS)
     complete: dict[str, list[Keyword]] = {}
     for keyword_set in keyword_sets:
         keywords = keywords_of(compiled, keyword_set)
-        contained = [name for name, earlier in complete.items() if set(earlier) <= set(keywords)]
+        bases = (each.name for each in keyword_sets if each.is_base and each.name in complete)
+        contained = [name for name in bases if set(complete[name]) <= set(keywords)]
         parent = max(contained, key=lambda name: len(complete[name]), default=None)
         own = [keyword for keyword in keywords if not parent or keyword not in complete[parent]]
         complete[keyword_set.name] = keywords
@@ -45,7 +46,10 @@ def keyword_module(compiled: Compiled, keyword_sets: list[KeywordSet], source: S
         }
     code = write_module(
         schema.definitions,
-        {s.name: {"doc": spelling.docstring(s.description)} for s in keyword_sets},
+        {
+            s.name: {"doc": spelling.docstring(s.description), "is_base": s.is_base}
+            for s in keyword_sets
+        },
         output=DataModelType.TypingTypedDict,
         imports={"Required": "typing"},
         # Pydantic cannot validate Python 3.11's own TypedDict.

@@ -42,7 +42,8 @@ def generate_sdk(job: Job, warnings: Warnings) -> Package:
     files, public, has_rules, builders = {}, {}, False, list[Builder]()
     for source in sources:
         compiled = _compiled(source, warnings)
-        parts = {source.module: ("The models of", formatted(compiled.code.models))}
+        models = compiled.code.note + formatted(compiled.code.models)
+        parts = {source.module: ("The models of", models)}
         if definitions := compiled.code.rule_definitions:
             parts[f"{source.module}_definitions"] = ("The schemas of the rules of", definitions)
         if source.is_current:

@@ -38,6 +38,8 @@ class KeywordSet:
     require: tuple[str, ...] = ()
     omit: tuple[str, ...] = ()
     """Fields that the builder sets itself, and the names of its other parameters."""
+    is_base: bool = False
+    """Only these can be extended. The others are closed, or ty would allow any further keyword."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ TOKENS = ("input_tokens", "output_tokens")
 _COUNTS = (*TOKENS, "provider_total_tokens", "input_token_details", "output_token_details")
 _CALL_IDS = ("event_id", "model_call_id", "provider_request_id")
 _PER_CALL = (*_CALL_IDS, *_COUNTS, "started_at", "observed_at", "completed_at")
+_NOT_OF_A_CALL = (*_COUNTS, "response", "model", "parent", "prompt_info")
 _DELIVERY = ("sink", "on_error")
 
 USAGE = KindSettings(
@@ -94,6 +97,7 @@ USAGE = KindSettings(
             "Fields that every usage builder takes.",
             ("UsageEvent",),
             omit=(*_PER_CALL, *_DEPLOYMENT, *_MODEL, *_DELIVERY),
+            is_base=True,
         ),
         KeywordSet(
             "RecorderKeywords",
@@ -110,16 +114,30 @@ USAGE = KindSettings(
             omit=_PER_CALL,
         ),
         KeywordSet(
+            "SharedKeywords",
+            "Fields that do not belong to one call.",
+            ("UsageEvent",),
+            omit=_PER_CALL,
+            is_base=True,
+        ),
+        KeywordSet(
             "UsageFields",
             "Fields that can hold for many calls, as `usage_context` takes them.",
             ("UsageEvent",),
             omit=_PER_CALL,
         ),
         KeywordSet(
+            "CallBaseKeywords",
+            "Fields that every builder of one call's event takes.",
+            ("UsageEvent",),
+            omit=_NOT_OF_A_CALL,
+            is_base=True,
+        ),
+        KeywordSet(
             "CallKeywords",
             "Fields of one call whose counts are read from its response.",
             ("UsageEvent",),
-            omit=(*_COUNTS, "response", "model", "parent", "prompt_info"),
+            omit=_NOT_OF_A_CALL,
         ),
         KeywordSet(
             "SampleKeywords", "Fields that `testing.usage_event` takes.", ("ConfirmedUsageEvent",)

@@ -8,8 +8,7 @@ from ..config import ANY_ITEM
 from ..demands.facets import conjuncts, in_place_closure
 from ..load.graph import RENAMED_FROM
 from ..refusal import RefusalError
-from ..schema import Json, Schema
-from ..walk import closure
+from ..schema import Json, Schema, within
 
 KeyPath: TypeAlias = tuple[str, ...]
 """The keys that lead to a value in a document. `*` stands for any item of an array."""
@@ -95,8 +94,7 @@ def _objects(
 
 
 def _first_mark(nodes: list[Schema]) -> Schema | None:
-    inside = closure(nodes, lambda node: [member for _, member in node.edges()])
-    return next((node for node in inside if node.renamed_from is not None), None)
+    return next((node for node in within(nodes) if node.renamed_from is not None), None)
 
 
 def _properties(nodes: list[Schema]) -> dict[str, list[Schema]]:

@@ -1,6 +1,7 @@
-"""Runs the examples past mypy and pyright from outside the project, as a user's code."""
+"""Runs the examples past four type checkers from outside the project, as a user's code."""
 
 import json
+import re
 import runpy
 import shutil
 import subprocess
@@ -31,7 +32,24 @@ def pyright_errors(folder):
     }
 
 
-@pytest.mark.parametrize("errors_in", [mypy_errors, pyright_errors])
+def lines_in(said):
+    return {(name, int(line)) for name, line in re.findall(r"(\w+\.py):(\d+)", said)}
+
+
+def ty_errors(folder):
+    return lines_in(
+        output(folder, "ty", "check", "--python", sys.prefix, "--output-format", "concise")
+    )
+
+
+def pyrefly_errors(folder):
+    (folder / "pyrefly.toml").touch()  # without one, it reports almost nothing
+    options = ["--python-interpreter-path", sys.executable, "--output-format", "min-text"]
+    return lines_in(output(folder, "pyrefly", "check", *options))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("errors_in", [mypy_errors, pyright_errors, ty_errors, pyrefly_errors])
 def test_exactly_the_misuses_are_errors(tmp_path, errors_in):
     for name in EXAMPLES:
         shutil.copy(HERE / name, tmp_path)

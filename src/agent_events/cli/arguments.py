@@ -7,7 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 _MOST_JOBS = 256
-_A_SCHEMA = "a JSON Schema or an OpenAPI document, as JSON or YAML; FILE#/POINTER takes one part"
+_A_SCHEMA = (
+    "JSON Schemas, a folder of them, or one API description, as JSON or YAML;"
+    " FILE#/POINTER takes one part"
+)
 _DATE_AND_OFFSET = re.compile(r"(\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))([-+Z].*)")
 
 
@@ -134,7 +137,7 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
         " [tool.agent-events] in pyproject.toml says."
     )
     parser.epilog = "Exit status: 0 done, 1 out of date, 2 misuse or a refused schema."
-    parser.add_argument("schema", nargs="?", metavar="SCHEMA", help=_A_SCHEMA)
+    parser.add_argument("schemas", nargs="*", metavar="SCHEMA", help=_A_SCHEMA)
     parser.add_argument("--out", type=Path, metavar="DIR", help="the package's folder")
     parser.add_argument(
         "--root", metavar="NAME", help="the root's type (default: the schema's title or file name)"
@@ -144,6 +147,9 @@ def _add_generate(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--defaults", action="store_true", help="read an absent key as its `default`"
+    )
+    parser.add_argument(
+        "--keep-keys", action="store_true", help="spell each field as its key, not in snake_case"
     )
     parser.add_argument(
         "--name",
@@ -160,7 +166,7 @@ def _add_draft(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--draft",
         choices=["4", "6", "7", "2019-09", "2020-12"],
-        help="the draft of a file that names none (default: 2020-12)",
+        help="the draft of a file that names none, or one that is not known (default: 2020-12)",
     )
 
 

@@ -60,6 +60,7 @@ def generate(arguments: argparse.Namespace) -> int:
     try:
         job = _job(arguments)
         package = (generate_sdk if job.is_sdk else generate_package)(job, warnings)
+        package.warn_of_another_source(job.out, warnings)
         changes = package.write(job.out, only_check=only_check)
     except refusal.RefusalError as error:
         return _refuse(error, ". Nothing was written.")
@@ -81,7 +82,7 @@ def generate(arguments: argparse.Namespace) -> int:
 
 
 def _job(arguments: argparse.Namespace) -> Job:
-    if not arguments.schema:
+    if not arguments.schemas:
         given = (name for name, value in vars(arguments).items() if value)
         for name in (each.replace("_", "-") for each in given if each not in ("command", "check")):
             hint = f"without a schema, the settings come from [{TABLE}] in {PYPROJECT}"
@@ -90,12 +91,13 @@ def _job(arguments: argparse.Namespace) -> Job:
     if arguments.out is None:
         raise refusal.RefusalError("--out", "name the package's folder")
     return Job(
-        [arguments.schema],
+        arguments.schemas,
         arguments.out,
         root=arguments.root,
         names=dict(arguments.name),
         draft=_draft(arguments),
         has_defaults=arguments.defaults,
+        keeps_keys=arguments.keep_keys,
     )
 
 
@@ -107,7 +109,7 @@ def diff(arguments: argparse.Namespace) -> int:
                 arguments.old,
                 arguments.new,
                 warnings,
-                draft=_draft(arguments) or Draft.V2020,
+                draft=_draft(arguments),
                 lists_notes=arguments.descriptions,
                 on_progress=on_progress,
             )

@@ -26,7 +26,7 @@ from .agent import (
 )
 
 
-class AgentKeywords(TypedDict, total=False):
+class AgentKeywords(TypedDict, total=False, closed=True):
     """Fields that `AgentRecorder` takes."""
 
     agent_id: Required[str]
@@ -34,7 +34,7 @@ class AgentKeywords(TypedDict, total=False):
     metadata: Metadata | None
 
 
-class EmitKeywords(TypedDict, total=False):
+class EmitKeywords(TypedDict, total=False, closed=True):
     """Fields and payload blocks that `AgentRecorder.emit` takes."""
 
     event_id: str
@@ -55,7 +55,7 @@ class EmitKeywords(TypedDict, total=False):
     metrics: Metrics | None
 
 
-class TaskKeywords(TypedDict, total=False):
+class TaskKeywords(TypedDict, total=False, closed=True):
     """Fields of `TaskInfo` that `AgentRecorder.task` takes."""
 
     task_id: str | None
@@ -65,7 +65,7 @@ class TaskKeywords(TypedDict, total=False):
     requires_tools: bool | None
 
 
-class ToolKeywords(TypedDict, total=False):
+class ToolKeywords(TypedDict, total=False, closed=True):
     """Fields of `ToolInfo` that `AgentRecorder.tool` takes."""
 
     tool_id: str | None

@@ -35,7 +35,7 @@ class AttributionKeywords(TypedDict, total=False):
     provider_revision: NullableId
 
 
-class RecorderKeywords(AttributionKeywords, total=False):
+class RecorderKeywords(AttributionKeywords, total=False, closed=True):
     """Fields that `UsageRecorder` takes."""
 
     deployment_id: Required[Id]
@@ -46,7 +46,7 @@ class RecorderKeywords(AttributionKeywords, total=False):
     upstream_model_id: ModelString
 
 
-class ModelKeywords(AttributionKeywords, total=False):
+class ModelKeywords(AttributionKeywords, total=False, closed=True):
     """Fields that `UsageRecorder.model` takes."""
 
     deployment_id: Id
@@ -57,8 +57,8 @@ class ModelKeywords(AttributionKeywords, total=False):
     upstream_model_id: Required[ModelString]
 
 
-class UsageFields(AttributionKeywords, total=False):
-    """Fields that can hold for many calls, as `usage_context` takes them."""
+class SharedKeywords(AttributionKeywords, total=False):
+    """Fields that do not belong to one call."""
 
     deployment_id: Id
     workspace_id: Id
@@ -68,8 +68,12 @@ class UsageFields(AttributionKeywords, total=False):
     upstream_model_id: ModelString
 
 
-class CallKeywords(UsageFields, total=False):
-    """Fields of one call whose counts are read from its response."""
+class UsageFields(SharedKeywords, total=False, closed=True):
+    """Fields that can hold for many calls, as `usage_context` takes them."""
+
+
+class CallBaseKeywords(SharedKeywords, total=False):
+    """Fields that every builder of one call's event takes."""
 
     event_id: EventId
     model_call_id: Id
@@ -79,7 +83,11 @@ class CallKeywords(UsageFields, total=False):
     completed_at: UtcTime
 
 
-class SampleKeywords(CallKeywords, total=False):
+class CallKeywords(CallBaseKeywords, total=False, closed=True):
+    """Fields of one call whose counts are read from its response."""
+
+
+class SampleKeywords(CallBaseKeywords, total=False, closed=True):
     """Fields that `testing.usage_event` takes."""
 
     input_token_details: Details
@@ -89,7 +97,7 @@ class SampleKeywords(CallKeywords, total=False):
     provider_total_tokens: NullableToken
 
 
-class ConfirmedKeywords(CallKeywords, total=False):
+class ConfirmedKeywords(CallBaseKeywords, total=False, closed=True):
     """Fields that `ModelRecorder.confirmed` takes."""
 
     input_token_details: Details
@@ -99,7 +107,7 @@ class ConfirmedKeywords(CallKeywords, total=False):
     provider_total_tokens: NullableToken
 
 
-class UnknownKeywords(CallKeywords, total=False):
+class UnknownKeywords(CallBaseKeywords, total=False, closed=True):
     """Fields that `ModelRecorder.unknown` takes."""
 
     input_token_details: Details
