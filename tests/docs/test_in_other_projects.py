@@ -19,7 +19,12 @@ def follow(page_blocks, folder, source, **environment):
     """`source` is the folder from which `agent_events` is imported."""
     paths = os.pathsep.join([str(source), str(folder / "src")])
     programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment |= {"PYTHONPATH": paths, "PATH": programs, "PYTHONUTF8": "1"}
+    environment |= {
+        "PYTHONPATH": paths,
+        "PATH": programs,
+        "PYTHONUTF8": "1",
+        "MYPYPATH": str(folder / "src"),
+    }
 
     def printed_by(command):
         options = {"cwd": folder, "env": os.environ | environment, "encoding": "utf-8"}
@@ -33,6 +38,8 @@ def follow(page_blocks, folder, source, **environment):
             file.write_text(file.read_text().replace(before, after))
         elif language == "python":
             assert printed_by([sys.executable, "-c", text]) == ""
+            mypy = [sys.executable, "-m", "mypy", "--strict", "-c", text]
+            assert printed_by(mypy).startswith("Success"), printed_by(mypy)
         elif language == "console":
             for command, shown in commands(text):
                 # `make` would first build an environment for the copy.
@@ -40,6 +47,7 @@ def follow(page_blocks, folder, source, **environment):
                 assert_shown(shown, printed_by(["sh", "-c", line]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [*filter(schema_blocks, PAGES)], ids=lambda page: page.name)
 def test_a_change_to_the_shipped_schemas(tmp_path, page):
     for name in ("codegen", "schemas", "src"):

@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 from confluent_kafka import Producer
 
+from tests.codegen.sdk.application import command as run_command
 from tests.docs.manual import PAGES, assert_shown, blocks, commands
-from tests.samples import PROJECT
+from tests.samples import PROJECT, schema
 
 IN_ANY_FOLDER = [page for page in PAGES if blocks(page) and page.name != "own-sdk.md"]
 
@@ -79,3 +80,27 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+
+
+@pytest.mark.slow
+def test_the_examples_pass_mypy(tmp_path):
+    """Each page is one program. The pages that edit the schemas are checked where they run."""
+    shutil.copytree(PROJECT / "docs/examples", tmp_path, dirs_exist_ok=True)
+    programs = []
+    for page in IN_ANY_FOLDER:
+        for _, text in blocks(page):
+            for line in re.findall(r"^\$ agent-events (generate .*)", text, re.MULTILINE):
+                run_command(tmp_path, line.replace("'", ""))
+        if code := [text for language, text in blocks(page) if language == "python"]:
+            programs.append(tmp_path / f"page_{page.stem}.py")
+            programs[-1].write_text("\n".join(code), "utf-8")
+    options = ["--strict", "--cache-dir", PROJECT / ".mypy_cache", *programs]
+    mypy = [sys.executable, "-m", "mypy", *options]
+    result = subprocess.run(mypy, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+
+
+def test_each_usage_field_is_explained_once():
+    page = (PROJECT / "docs/reference/fields.md").read_text("utf-8")
+    explained = re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)
+    assert sorted(explained) == sorted(schema("usage")["properties"])
