@@ -162,7 +162,8 @@ def test_a_logged_event_costs_what_the_raw_response_does(model, name):
     assert cost(loads(dumps(recorded))) == expected.total_price > 0
 
 
-def test_the_shortcut_gives_the_librarys_price_for_every_model_size_and_time():
+@pytest.mark.parametrize("for_an_hour", [{}, {"ephemeral_1h_input_tokens": 20}])
+def test_the_shortcut_gives_the_librarys_price_for_every_model_size_and_time(for_an_hour):
     random, compared = Random(0), 0
     models = [(p, m) for p in get_snapshot().providers for m in p.models]
     for provider, model in random.sample(models, 300):
@@ -173,10 +174,10 @@ def test_the_shortcut_gives_the_librarys_price_for_every_model_size_and_time():
             output_tokens=90,
             cache_read_tokens=300,
             cache_write_tokens=70,
-            cache_write_1h_tokens=20,
+            cache_write_1h_tokens=20 if for_an_hour else 0,
             output_reasoning_tokens=30,
         )
-        inputs = {"cache_read": 300, "cache_creation": 70, "ephemeral_1h_input_tokens": 20}
+        inputs = {"cache_read": 300, "cache_creation": 70, **for_an_hour}
         found = cost(event(model.id, provider.id, (size, 90), inputs, {"reasoning": 30}, when))
         if found is not None:
             expected = genai_prices.calc_price(

@@ -1,9 +1,21 @@
 import json
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
+from agent_events import InvalidEventError, dumps, parse
 from agent_events.cli import main
+
+
+def spelt(line, number):
+    """Every other event is spelt as `dumps` does, since the commands read such lines another way."""
+    if isinstance(line, str):
+        return line
+    with suppress(InvalidEventError):
+        if number % 2 == 0:
+            return dumps(parse(line)).decode()
+    return json.dumps(line)
 
 
 @pytest.fixture
@@ -14,7 +26,7 @@ def run(tmp_path, monkeypatch, capsys):
         monkeypatch.delenv(name, raising=False)
 
     def run(command, *lines):
-        text = "".join(f"{line if isinstance(line, str) else json.dumps(line)}\n" for line in lines)
+        text = "".join(f"{spelt(line, number)}\n" for number, line in enumerate(lines))
         (tmp_path / "log.jsonl").write_text(text, encoding="utf-8")
         try:
             status = main([*command.split(), "log.jsonl"])

@@ -10,18 +10,34 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache, partial
-from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar, cast
+from itertools import compress
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from agent_events.billing import parallel
 from agent_events.billing.chunks import Chunk, Record
+from agent_events.billing.fields import fields_of
 from agent_events.billing.rates import Basis, Rates, checked_rates
-from agent_events.billing.repeats import Fingerprint, Repeats, Verdict, fingerprint_of
+from agent_events.billing.repeats import (
+    FINGERPRINT_FIELDS,
+    Fingerprint,
+    Repeats,
+    Verdict,
+    checksum_of,
+    fingerprint_of,
+)
+from agent_events.billing.scanning import scanner_of
 from agent_events.billing.selection import Selection
 from agent_events.runtime.codec import loads
 from agent_events.runtime.errors import InvalidEventError, invalid
 from agent_events.runtime.extras import needs_extra
 from agent_events.runtime.sdk import Sdk
 from agent_events.runtime.shapes import UsageShape
+
+_OF_EVERY_CALL = (*FINGERPRINT_FIELDS, "input_token_details", "output_token_details")
+_OF_A_PRICE = (
+    *("provider_adapter", "provider_profile_id", "upstream_model_id", "model_alias"),
+    "observed_at",
+)
 
 PricedCall: TypeAlias = tuple[UsageShape, Decimal | None]
 _Rows = TypeVar("_Rows")
@@ -118,73 +134,89 @@ class Query:
 
 _PriceNote: TypeAlias = tuple[str | None, Basis | None]
 """The arguments of `Notes.add_price`."""
-_NOTHING_TO_NOTE: _PriceNote = (None, None)
-
-_Finding: TypeAlias = tuple[int, Fingerprint | InvalidEventError, _PriceNote | None]
-"""A record's index in its chunk; its fingerprint or its error; and, if it is selected, its note."""
+_CONFLICTS = (Verdict.OTHER_CONTENTS, Verdict.OTHER_TENANT)
 
 
-class _Batch(NamedTuple, Generic[_Rows]):
-    """What one chunk holds. `rows` has one row for each selected call, repeats included."""
+class _Findings(NamedTuple):
+    """What one chunk holds, by the index of each record."""
 
-    findings: list[_Finding]
-    rows: _Rows
+    errors: dict[int, InvalidEventError]
+    fingerprints: dict[int, tuple[Fingerprint, int]]
+    """Of each usage event, with its checksum. Those outside the selection count too, or copies that straddle midnight
+    would be in two bills."""
+    price_notes: dict[int, _PriceNote | None]
+    """Of each selected call, repeats included."""
 
 
 def read_calls(
     chunks: Iterable[Chunk],
     query: Query,
+    fields: Iterable[str],
     make_rows: MakeRows[_Rows],
     listener: Listener,
     notes: Notes,
     jobs: int = 1,
 ) -> Generator[tuple[_Rows, list[bool]], None, None]:
-    """The rows of each chunk, and for each row whether it is the first copy of its event."""
+    """The rows of each chunk, and for each row whether it is the first copy of its event.
+
+    `fields` are those that `make_rows` reads, beside the counts. A call may lack the others.
+    """
     notes.unused_rates = list(query.rates or ())
     query.pricing()  # so that forked workers share the price data, and a missing extra fails here
-    batches = parallel.in_order(partial(_read_chunk, query, make_rows), chunks, jobs)
+    names = [*fields, *query.selection.fields, *_OF_EVERY_CALL, *_OF_A_PRICE * query.has_cost]
+    wanted = fields_of(query.selection.sdk).sources_of(names)
+    batches = parallel.in_order(partial(_read_chunk, query, wanted, make_rows), chunks, jobs)
     repeats = Repeats()
     with closing(batches):
-        for chunk, batch in batches:
-            yield batch.rows, _first_copies(query, chunk, batch, repeats, listener, notes)
+        for chunk, (findings, rows) in batches:
+            verdicts = repeats.judge(findings.fingerprints)
+            _report_faults(query.selection.sdk, chunk, findings, verdicts, listener)
+            yield rows, _first_copies(findings, verdicts, notes)
             listener.finished(chunk)
 
 
-def _read_chunk(query: Query, make_rows: MakeRows[_Rows], chunk: Chunk) -> _Batch[_Rows]:
-    findings: list[_Finding] = []
-    return _Batch(findings, make_rows(_selected_calls(query, chunk, findings)))
+def _read_chunk(
+    query: Query, wanted: frozenset[str], make_rows: MakeRows[_Rows], chunk: Chunk
+) -> tuple[_Findings, _Rows]:
+    findings = _Findings({}, {}, {})
+    return findings, make_rows(_selected_calls(query, wanted, chunk, findings))
 
 
-def _selected_calls(query: Query, chunk: Chunk, findings: list[_Finding]) -> Iterator[PricedCall]:
+def _selected_calls(
+    query: Query, wanted: frozenset[str], chunk: Chunk, findings: _Findings
+) -> Iterator[PricedCall]:
     """Events are given out one by one: a list of them would keep the garbage collector busy."""
     selection, price = query.selection, query.pricing() if query.has_cost else None
-    load, usage_classes = loader_of(selection.sdk), selection.sdk.classes_of("usage")
-    for index, record in enumerate(chunk.records):
-        event: Any = event_in(record, load)
-        if not _is_among(event.__class__, usage_classes):
+    scan, load = scanner_of(selection.sdk, wanted), partial(loads, selection.sdk)
+    usage_classes = selection.sdk.classes_of("usage")
+    errors, fingerprints, price_notes = findings
+    for index, (line, content) in enumerate(chunk.records):
+        event: Any = type(content) is bytes and scan(content)
+        if event:
+            checksum = event[-1]
+        else:
+            event = event_in((line, content), load)
             if isinstance(event, InvalidEventError):
-                findings.append((index, event, None))
-            continue
-        # Repeats outside the selection count too, or copies that straddle midnight are in two bills.
+                errors[index] = event
+            if not _is_among(event.__class__, usage_classes):
+                continue
+            checksum = checksum_of(event)
+        fingerprints[index] = fingerprint_of(event), checksum
         if selection.is_partial and not selection.includes(event):
-            findings.append((index, fingerprint_of(event), None))
             continue
-        cost, note = None, _NOTHING_TO_NOTE
+        cost = price_notes[index] = None
         if price:
             cost, basis = price(event)
-            is_unpriced = cost is None and has_counts(event)
-            note = event.upstream_model_id if is_unpriced else None, basis
-        findings.append((index, fingerprint_of(event), note))
+            if cost is None and has_counts(event):
+                price_notes[index] = event.upstream_model_id, basis
+            elif basis:
+                price_notes[index] = None, basis
         yield event, cost
 
 
 def has_counts(event: UsageShape) -> bool:
     """A status that a schema adds may lack them, as `unknown` does."""
     return event.input_tokens is not None and event.output_tokens is not None
-
-
-def loader_of(sdk: Sdk) -> Callable[[bytes], object]:
-    return partial(loads, sdk)
 
 
 def event_in(record: Record, load: Callable[[bytes], object]) -> object:
@@ -199,32 +231,28 @@ def event_in(record: Record, load: Callable[[bytes], object]) -> object:
     return found
 
 
-def _first_copies(
-    query: Query,
-    chunk: Chunk,
-    batch: _Batch[Any],
-    repeats: Repeats,
-    listener: Listener,
-    notes: Notes,
-) -> list[bool]:
-    are_first, price_notes = [], []
-    for index, found, note in batch.findings:
-        if isinstance(found, InvalidEventError):
-            listener.invalid(chunk, found)
-            continue
-        verdict = repeats.judge(found)
-        if note:
-            are_first.append(verdict.is_new)
-        if not verdict.is_new:
-            notes.repeats += 1
-            if verdict is not Verdict.REPEAT:
-                record = chunk.records[index]
-                event = cast("UsageShape", event_in(record, loader_of(query.selection.sdk)))
-                listener.conflict(chunk, record[0], event, verdict.value)
-        elif note:
-            price_notes.append(note)
-            notes.shared_request_ids += verdict is Verdict.SHARES_REQUEST_ID
-    for note, calls in Counter(price_notes).items():
+def _report_faults(
+    sdk: Sdk, chunk: Chunk, findings: _Findings, verdicts: dict[int, Verdict], listener: Listener
+) -> None:
+    conflicts = [index for index, verdict in verdicts.items() if verdict in _CONFLICTS]
+    for index in sorted([*findings.errors, *conflicts]):
+        if index in findings.errors:
+            listener.invalid(chunk, findings.errors[index])
+        else:
+            event: Any = event_in(chunk.records[index], partial(loads, sdk))
+            listener.conflict(chunk, chunk.records[index][0], event, verdicts[index].value)
+
+
+def _first_copies(findings: _Findings, verdicts: dict[int, Verdict], notes: Notes) -> list[bool]:
+    """Whether each selected call is counted. What the bill's reader should know goes in `notes`."""
+    sharing = {index for index, verdict in verdicts.items() if verdict is Verdict.SHARES_REQUEST_ID}
+    left_out = verdicts.keys() - sharing
+    notes.repeats += len(left_out)
+    notes.shared_request_ids += len(sharing & findings.price_notes.keys())
+    are_first = [index not in left_out for index in findings.price_notes]
+    for note, calls in Counter(
+        filter(None, compress(findings.price_notes.values(), are_first))
+    ).items():
         notes.add_price(*note, calls)
     return are_first
 

@@ -15,7 +15,7 @@ LogPath: TypeAlias = str | os.PathLike[str]
 Record: TypeAlias = tuple[int, bytes | InvalidEventError | Model]
 """A line number, with the text of the event there, or a fault of the file, or an event itself."""
 
-_MOST_RECORDS = 1000
+_MOST_RECORDS = 500
 _MOST_BYTES = 2 * 1024 * 1024
 
 

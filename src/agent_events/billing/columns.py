@@ -10,9 +10,9 @@ import pyarrow as pa
 from pydantic import AwareDatetime
 from pydantic_core import to_json
 
-from agent_events.billing.calls import PricedCall, has_counts
+from agent_events.billing.calls import PricedCall
 from agent_events.billing.fields import fields_of
-from agent_events.billing.summary import detail_totals
+from agent_events.billing.summary import counts_of
 from agent_events.runtime.marks import outcome_of
 from agent_events.runtime.request_ids import call_key
 from agent_events.runtime.sdk import Sdk
@@ -47,7 +47,7 @@ def schema(sdk: Sdk) -> pa.Schema:
 def rows_of(sdk: Sdk, calls: Iterable[PricedCall]) -> pa.RecordBatch:
     names, getter, rows = tuple(_field_types(sdk)), fields_of(sdk).getter, []
     for event, cost in calls:
-        details = detail_totals(event) if has_counts(event) else _NO_DETAILS
+        details = counts[2:] if (counts := counts_of(event)) else _NO_DETAILS
         added = call_key(event), outcome_of(event), *details
         rows.append((*getter(type(event), names, False)(event), *added, cost))
     if not rows:

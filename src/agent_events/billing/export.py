@@ -16,6 +16,7 @@ from pyarrow import compute, csv, parquet
 from agent_events.billing import columns
 from agent_events.billing.calls import Listener, Notes, PricedCall, Query, read_calls
 from agent_events.billing.chunks import Chunk
+from agent_events.billing.fields import fields_of
 from agent_events.billing.rates import in_full
 from agent_events.runtime.sdk import Sdk
 
@@ -28,8 +29,11 @@ _ROWS_IN_A_GROUP = 100_000
 def batches_of(
     chunks: Iterable[Chunk], query: Query, listener: Listener, notes: Notes
 ) -> Iterator[pa.RecordBatch]:
-    make_rows = partial(columns.rows_of, query.selection.sdk)
-    return _first_copies(read_calls(chunks, query, make_rows, listener, notes))
+    sdk = query.selection.sdk
+    make_rows = partial(columns.rows_of, sdk)
+    return _first_copies(
+        read_calls(chunks, query, fields_of(sdk).types, make_rows, listener, notes)
+    )
 
 
 def write_table(
@@ -48,7 +52,9 @@ def write_table(
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".exporting-", dir=out.parent) as aside:
         draft = Path(aside, out.name)
-        calls = read_calls(chunks, query, partial(make_rows, sdk), listener, notes, jobs)
+        calls = read_calls(
+            chunks, query, fields_of(sdk).types, partial(make_rows, sdk), listener, notes, jobs
+        )
         with draft.open("wb") as file, closing(calls):
             rows = write(sdk, _first_copies(calls), file)
             file.flush()

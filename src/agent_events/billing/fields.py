@@ -1,8 +1,8 @@
 """The fields of a package's usage events, across their variants and versions."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
+from operator import attrgetter
 from typing import Any, get_origin
 
 from agent_events.runtime.marks import outcome_of
@@ -10,7 +10,11 @@ from agent_events.runtime.sdk import Sdk
 from agent_events.runtime.shapes import UsageShape
 
 PERIODS = {"day": "YYYY-MM-DD", "month": "YYYY-MM"}
-_DERIVED = (*PERIODS, "outcome")
+_DERIVED = {
+    **dict.fromkeys(PERIODS, ("observed_at",)),
+    "outcome": ("usage_status", "input_token_details"),
+}
+"""The names that are no fields, and the fields that each is derived from."""
 
 
 class Fields:
@@ -41,6 +45,12 @@ class Fields:
         )
         return [owner[each].annotation for owner in owners for each in spellings if each in owner]
 
+    def sources_of(self, names: Iterable[str]) -> frozenset[str]:
+        """The fields that the values of these names come from, in any version."""
+        fields = {*names}
+        fields |= {field for name in fields for field in _DERIVED.get(name, ())}
+        return frozenset(spelling for field in fields for spelling in self._spellings(field))
+
     def check(self, name: str) -> None:
         """Raises ValueError unless calls can be grouped and selected by this name."""
         if name not in self._groupable:
@@ -63,19 +73,27 @@ class Fields:
         own = [next((s for s in self._spellings(name) if s in declared), name) for name in names]
         derived = {*_DERIVED} & {*names} if derives else set()
         if not own or derived or not declared.keys() >= set(own):
-            return lambda event: tuple(
-                [_derived(event, n) if n in derived else vars(event).get(n) for n in own]
-            )
-        get = itemgetter(*own)  # this runs for every event, and is several times as fast
-        if len(own) == 1:
-            return lambda event: (get(event.__dict__),)
-        return lambda event: get(event.__dict__)
+            readers = [
+                partial(_derived, name)
+                if name in derived
+                else attrgetter(name)
+                if name in declared
+                else _absent
+                for name in own
+            ]
+            return lambda event: tuple([read(event) for read in readers])
+        get = attrgetter(*own)  # this runs for every event, and is several times as fast
+        return get if len(own) > 1 else lambda event: (get(event),)
 
 
 fields_of = cache(Fields)
 
 
-def _derived(event: UsageShape, name: str) -> str:
+def _absent(event: UsageShape) -> None:
+    """Stands for a field that this variant or version does not have."""
+
+
+def _derived(name: str, event: UsageShape) -> str:
     if name == "outcome":
         return outcome_of(event)
     return event.observed_at.date().isoformat()[: len(PERIODS[name])]

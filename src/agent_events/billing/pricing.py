@@ -29,6 +29,8 @@ class _Terms(NamedTuple):
     tier: str
     fee_keys: tuple[str, ...]
     has_stated_cost: bool
+    is_by_token: bool = False
+    """Whether the list price of its tokens is all that it costs."""
 
 
 class Pricer:
@@ -38,7 +40,8 @@ class Pricer:
     def price(self, event: UsageShape) -> tuple[Decimal | None, Basis | None]:
         """The whole cost in USD, or None if it is unknown, and what it rests on if that needs saying."""
         own = self._own.get(event.upstream_model_id) or self._own.get(event.model_alias)
-        if (usage := usage_of(event)) is None:
+        inputs, outputs = event.input_tokens, event.output_tokens
+        if inputs is None or outputs is None:
             return None, own.basis if own else None
         terms = _terms(
             event.provider_adapter,
@@ -47,6 +50,11 @@ class Pricer:
             event.model_alias,
             tuple(event.input_token_details),
         )
+        if terms.is_by_token and terms.listing and not own:
+            tariff = terms.listing.tariff(event.observed_at, inputs)
+            if tariff and (cost := tariff.price_of_usual(event, inputs, outputs)) is not None:
+                return cost, terms.basis
+        usage = usage_of(event, inputs, outputs)
         if own:
             return own.price(event, usage, terms)
         if terms.has_stated_cost:
@@ -125,12 +133,14 @@ def _terms(
         name = with_bedrock_prefix(name, alias)
     is_decision = vendor.id == "openai" and "decisions" in marked(marks.OPERATION)
     vendor_id = "openai-decisions" if is_decision else vendor.id
+    # Gateways put estimates under the same name.
+    has_stated_cost = vendor_id == "openrouter" and marks.STATED_COST in detail_keys
     return unlisted._replace(
         listing=_listing_at(vendor_id, name, tuple(tiers)),
         standard_listing=_listing_at(vendor_id, name, ()),
         basis=basis,
-        # Gateways put estimates under the same name.
-        has_stated_cost=vendor_id == "openrouter" and marks.STATED_COST in detail_keys,
+        has_stated_cost=has_stated_cost,
+        is_by_token=not (fee_keys or has_stated_cost),
     )
 
 

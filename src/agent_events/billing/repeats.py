@@ -1,115 +1,126 @@
 """Finds the events that are about a call which has been counted already.
 
 Two events are about one call if they have the same `event_id`, or the same counts and the same
-unique `provider_request_id`. A log may hold many millions, so only digests of them are kept.
+unique `provider_request_id`. A log may hold many millions, so only hashes of them are kept.
 """
 
-import zlib
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import cache
-from hashlib import blake2b
-from operator import itemgetter
-from typing import Any, TypeAlias
+from operator import attrgetter, itemgetter
+from struct import Struct
+from typing import TypeAlias
+from zlib import crc32
 
 import orjson
 from pydantic import AwareDatetime
 from pydantic_core import to_jsonable_python
 
+from agent_events.billing.scanning import scanner_of
 from agent_events.exact import Model
 from agent_events.exact.keys import mentions
-from agent_events.runtime.codec import upgrade
+from agent_events.runtime.codec import dumps, upgrade
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.marks import UNATTRIBUTED
 from agent_events.runtime.request_ids import is_unique
 from agent_events.runtime.sdk import home_of
 from agent_events.runtime.shapes import UsageShape
 
-Fingerprint: TypeAlias = tuple[bytes, bytes | None]
-"""The entries of an event's own id and of its request's. They are the same in any process.
+Fingerprint: TypeAlias = tuple[str, str | None, str, str, int | None, int | None]
+"""The fields of an event that tell which call it is about, and whose it is."""
 
-An entry is the digest of an id, followed by checksums of what two copies must agree on.
-"""
+FINGERPRINT_FIELDS = (
+    *("event_id", "provider_request_id", "workspace_id"),
+    *("usage_status", "input_tokens", "output_tokens"),
+)
+fingerprint_of: Callable[[UsageShape], Fingerprint] = attrgetter(*FINGERPRINT_FIELDS)
 
-_DIGEST_BYTES = 12  # two of a billion ids share a digest with a chance of 1 in 10**11
-_COUNTS = slice(_DIGEST_BYTES, _DIGEST_BYTES + 4)
-_TENANT = slice(_COUNTS.stop, None)
-_NO_TENANT = bytes(2)
-
-_new_hasher = blake2b(digest_size=_DIGEST_BYTES).copy  # copying one is faster than making one
+_Pair: TypeAlias = tuple[int, ...]
+_BUCKETS = 2**16
+_ENTRY = Struct("qqq")
+_pack = _ENTRY.pack
 
 
 class Verdict(Enum):
-    NEW = "new"
     SHARES_REQUEST_ID = "new, though an earlier event has its provider_request_id"
     REPEAT = "a repeat"
     OTHER_CONTENTS = "an earlier, different event has this event_id"
     OTHER_TENANT = "an earlier event bills its provider_request_id to another workspace"
 
-    def __init__(self, meaning: str) -> None:
-        self.is_new = meaning.startswith("new")
 
-
-def fingerprint_of(event: UsageShape) -> Fingerprint:
-    compared: Any = event
-    if (home := home_of(event.__class__)) and not home.version.is_current:
-        with suppress(InvalidEventError):  # so that an upgraded copy is a plain repeat
-            compared = upgrade(home.sdk, compared)
-    contents = _all_but_times(compared.__class__)(compared.__dict__)
-    checksum = zlib.crc32(orjson.dumps(contents, to_jsonable_python, orjson.OPT_SORT_KEYS))
-    return _digest(event.event_id) + checksum.to_bytes(4), _request_entry(event)
+def checksum_of(event: Model) -> int:
+    """Of all but the times. It is the scanner's if it can be, since copies may be spelt apart."""
+    if home := home_of(type(event)):
+        if not home.version.is_current:
+            with suppress(InvalidEventError):  # so that an upgraded copy is a plain repeat
+                event = upgrade(home.sdk, event)
+        with suppress(InvalidEventError):  # a program's subclass may not be written
+            if scanned := scanner_of(home.sdk)(dumps(event)):
+                return int(scanned[-1])
+    contents = _all_but_times(event.__class__)(event.__dict__)
+    return crc32(orjson.dumps(contents, to_jsonable_python, orjson.OPT_SORT_KEYS))
 
 
 class Repeats:
-    """The entries so far. They are packed into buckets, since a `set` takes six times the memory."""
+    """The events and the requests that have been seen so far."""
 
     def __init__(self) -> None:
-        self._buckets = defaultdict[int, bytearray](bytearray)
+        self._events, self._requests = _PackedTable(), _PackedTable()
 
-    def judge(self, fingerprint: Fingerprint) -> Verdict:
-        event, request = fingerprint
-        if earlier := self._add(event):
-            return Verdict.REPEAT if earlier == event else Verdict.OTHER_CONTENTS
-        if request is None or not (earlier := self._add(request)):
-            return Verdict.NEW
-        if earlier[_COUNTS] != request[_COUNTS]:
-            with_counts = _digest(request[: _COUNTS.stop].hex()) + request[_DIGEST_BYTES:]
-            earlier = self._add(with_counts)
-        if not (earlier and request[_COUNTS]):
+    def judge(self, events: Mapping[int, tuple[Fingerprint, int]]) -> dict[int, Verdict]:
+        """A verdict on each event that has an id in common with an earlier one.
+
+        `events` are their fingerprints and checksums, and the verdicts have the same keys.
+        """
+        verdicts, add_event, add_request = {}, self._events.add, self._requests.add
+        for index, (fingerprint, checksum) in events.items():
+            event_id, request_id, workspace, status, inputs, outputs = fingerprint
+            if earlier := add_event(event_id, checksum, 0):
+                verdicts[index] = (
+                    Verdict.REPEAT if earlier[0] == checksum else Verdict.OTHER_CONTENTS
+                )
+            elif request_id:
+                # An unknown call does not repeat one with counts. No id holds a control character.
+                key = f"\t{request_id}" if status == "unknown" else request_id
+                counts, tenant = hash((inputs, outputs)), hash(workspace)
+                earlier = add_request(key, counts, tenant)
+                if earlier and (verdict := self._judge_request(key, counts, tenant, earlier)):
+                    verdicts[index] = verdict
+        return verdicts
+
+    def _judge_request(self, key: str, counts: int, tenant: int, first: _Pair) -> Verdict | None:
+        """`first` has the hashes of the counts and the tenant that the request was first seen with."""
+        if not is_unique(key.removeprefix("\t")):
+            return None if key.startswith("\t") else Verdict.SHARES_REQUEST_ID
+        same = (
+            first if first[0] == counts else self._requests.add(f"{key}\n{counts}", counts, tenant)
+        )
+        if same is None:
             return Verdict.SHARES_REQUEST_ID
-        tenants = {earlier[_TENANT], request[_TENANT]} - {_NO_TENANT}
+        tenants = {same[1], tenant} - {hash(UNATTRIBUTED)}
         return Verdict.OTHER_TENANT if len(tenants) > 1 else Verdict.REPEAT
 
-    def _add(self, new: bytes) -> bytes | None:
-        """Return the earlier entry of the same id, or else keep this one."""
-        bucket = self._buckets[new[0] << 6 | new[1] >> 2]  # the first 14 bits choose it
-        if (start := bucket.find(new[:_DIGEST_BYTES])) >= 0:
-            return bytes(bucket[start : start + len(new)])
-        bucket += new
-        return None
 
+class _PackedTable:
+    """Keeps two numbers for each id in 24 bytes, where a `dict` would take about 200.
 
-def _request_entry(event: UsageShape) -> bytes | None:
-    """An id that is not unique has no checksums, since it proves nothing."""
-    if not (request_id := event.provider_request_id):
-        return None
-    has_counts = event.usage_status != "unknown"
-    # No id holds a control character, so these keep the three sorts of id apart.
-    name = ("\n" if has_counts else "\t") + request_id
-    if not is_unique(request_id):
-        return _digest(name) if has_counts else None
-    counts = zlib.crc32(f"{event.input_tokens} {event.output_tokens}".encode())
-    tenant = event.workspace_id
-    payer = 0 if tenant == UNATTRIBUTED else zlib.crc32(tenant.encode()) % 0xFFFF + 1
-    return _digest(name) + counts.to_bytes(4) + payer.to_bytes(2)
+    An id is known by its 64-bit hash, which differs in each run. Among ten million ids, two share
+    one with a chance of three in a million, and they then show as a conflict, not as a repeat.
+    """
 
+    def __init__(self) -> None:
+        self._buckets = [b""] * _BUCKETS
 
-def _digest(identifier: str) -> bytes:
-    hasher = _new_hasher()
-    hasher.update(identifier.encode())
-    return hasher.digest()
+    def add(self, identifier: str, first: int, second: int) -> _Pair | None:
+        """Return the numbers that this id has already, or else keep these."""
+        key = hash(identifier)
+        index, entry = key % _BUCKETS, _pack(key, first, second)
+        bucket = self._buckets[index]
+        if not bucket or (start := bucket.find(entry[:8])) < 0:
+            self._buckets[index] = bucket + entry
+            return None
+        return _ENTRY.unpack_from(bucket, start)[1:]
 
 
 @cache

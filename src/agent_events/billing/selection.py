@@ -31,6 +31,8 @@ class Selection:
             for text in texts:
                 _check_value(fields_of(sdk), name, text)
         self.is_partial = bool(since or until or where)
+        self.fields = ["observed_at", *where] if self.is_partial else []
+        """Those that `includes` reads."""
 
     def includes(self, event: UsageShape) -> bool:
         moment = event.observed_at

@@ -1,5 +1,6 @@
 """Adds the stream of calls up, by groups."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, fields
@@ -17,7 +18,6 @@ from agent_events.billing.calls import (
     Notes,
     PricedCall,
     Query,
-    has_counts,
     read_calls,
 )
 from agent_events.billing.chunks import Chunk, LogPath, chunks_of
@@ -30,8 +30,9 @@ from agent_events.runtime.sdk import Sdk
 from agent_events.runtime.shapes import UsageShape
 
 _Key: TypeAlias = tuple[object, ...]
-_Row: TypeAlias = tuple[_Key, tuple[int, ...] | None, str | None]
-"""A call's group, its five counts if it has any, and its cost as text, which is quick to send."""
+_Counts: TypeAlias = tuple[int, int, int, int, int]
+_Row: TypeAlias = tuple[_Key, _Counts | None, Decimal | None]
+"""A call's group, its counts and its cost."""
 
 
 @dataclass(slots=True)
@@ -107,11 +108,13 @@ def summary_of(
     summary = Summary()
     groups: dict[_Key, Totals] = {} if by else {(): Totals()}
     rows_of = partial(_rows, query.selection.sdk, by)
-    with closing(read_calls(chunks, query, rows_of, listener, summary, jobs)) as batches:
+    with closing(read_calls(chunks, query, by, rows_of, listener, summary, jobs)) as batches:
         for rows, are_first in batches:
-            for key, counts, cost in compress(rows, are_first):
-                totals = groups.get(key) or groups.setdefault(key, Totals())
-                _add(totals, counts, cost, query.has_cost)
+            rows_by_group = defaultdict[_Key, list[_Row]](list)
+            for row in compress(rows, are_first):
+                rows_by_group[row[0]].append(row)
+            for key, own_rows in rows_by_group.items():
+                _add(groups.setdefault(key, Totals()), own_rows, query.has_cost)
 
     summary.overall = _sum(groups.values())
     ranked = sorted(groups.items(), key=lambda item: (*_rank(item[1]), str(item[0])))[:top]
@@ -123,40 +126,47 @@ def summary_of(
     return summary
 
 
-def detail_totals(event: UsageShape) -> tuple[int, int, int]:
-    """The tokens that were read from the cache, written to it, and spent on reasoning."""
+def counts_of(event: UsageShape) -> _Counts | None:
+    """The five counts of `Totals`, in its order, if the call has counts."""
+    input_tokens, output_tokens = event.input_tokens, event.output_tokens
+    if input_tokens is None or output_tokens is None:
+        return None
     inputs, outputs = event.input_token_details, event.output_token_details
-    return inputs.get("cache_read", 0), inputs.get("cache_creation", 0), outputs.get("reasoning", 0)
+    return (
+        input_tokens,
+        output_tokens,
+        inputs.get("cache_read", 0),
+        inputs.get("cache_creation", 0),
+        outputs.get("reasoning", 0),
+    )
 
 
 def _rows(sdk: Sdk, by: tuple[str, ...], calls: Iterable[PricedCall]) -> list[_Row]:
-    rows: list[_Row] = []
-    getter = fields_of(sdk).getter
+    rows, last_class = [], None
     for event, cost in calls:
-        key = getter(type(event), by)(event)
-        if not has_counts(event):
-            rows.append((key, None, None))
-        else:
-            counts = (event.input_tokens or 0, event.output_tokens or 0, *detail_totals(event))
-            rows.append((key, counts, None if cost is None else str(cost)))
+        if type(event) is not last_class:
+            key_of = fields_of(sdk).getter(last_class := type(event), by)
+        rows.append((key_of(event), counts_of(event), cost))
     return rows
 
 
-def _add(totals: Totals, counts: tuple[int, ...] | None, cost: str | None, has_cost: bool) -> None:
-    totals.calls += 1
-    if counts is None:
-        totals.unknown_calls += 1
+def _add(totals: Totals, rows: list[_Row], has_cost: bool) -> None:
+    known = [counts for _, counts, _ in rows if counts]
+    totals.calls += len(rows)
+    totals.unknown_calls += len(rows) - len(known)
+    if not known:
         return
-    input_tokens, output_tokens, cache_read, cache_creation, reasoning = counts
-    totals.input_tokens += input_tokens
-    totals.output_tokens += output_tokens
+    inputs, outputs, cache_read, cache_creation, reasoning = map(sum, zip(*known, strict=True))
+    totals.input_tokens += inputs
+    totals.output_tokens += outputs
     totals.cache_read_tokens += cache_read
     totals.cache_creation_tokens += cache_creation
     totals.reasoning_tokens += reasoning
-    if cost is not None:
-        totals.cost_usd = EXACT.add(totals.cost_usd or 0, Decimal(cost))
-    elif has_cost:
-        totals.unpriced_calls += 1
+    if has_cost:
+        costs = [cost for _, _, cost in rows if cost is not None]
+        totals.unpriced_calls += len(known) - len(costs)
+        if costs:
+            totals.cost_usd = reduce(EXACT.add, costs, totals.cost_usd or Decimal())
 
 
 def _sum(parts: Collection[Totals]) -> Totals:

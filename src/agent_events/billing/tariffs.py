@@ -38,7 +38,14 @@ _WHOLES = {
     "output_tokens": (),
 }
 _NO_TOKENS = {"input_tokens": 0, "output_tokens": 0}
-_USUAL_UNITS = {unit for unit in _WHOLES if not any(word in unit for word in (*_MEDIA, "1h"))}
+_USUAL_UNITS = (
+    *("input_tokens", "cache_read_tokens", "cache_write_tokens"),
+    *("output_tokens", "output_reasoning_tokens"),
+)
+_UNUSUAL_DETAILS = {
+    BILLED,
+    *(key for key, unit in (_INPUT_UNITS | _OUTPUT_UNITS).items() if unit not in _USUAL_UNITS),
+}
 
 
 _FEE_UNITS = {
@@ -53,14 +60,12 @@ _FEE_UNITS = {
 """For each fee that a list may have: the key of its rate, and the units that it counts toward."""
 
 
-def usage_of(event: UsageShape) -> dict[str, int] | None:
+def usage_of(event: UsageShape, inputs: int, outputs: int) -> dict[str, int]:
     """The counts of an event, by the names that genai-prices gives to its units."""
-    if event.input_tokens is None or event.output_tokens is None:
-        return None
     if BILLED in event.input_token_details:  # the other details are parts of the larger counts
-        billed_output = event.output_token_details.get(BILLED, event.output_tokens)
+        billed_output = event.output_token_details.get(BILLED, outputs)
         return {"input_tokens": event.input_token_details[BILLED], "output_tokens": billed_output}
-    usage = {"input_tokens": event.input_tokens, "output_tokens": event.output_tokens}
+    usage = {"input_tokens": inputs, "output_tokens": outputs}
     for key, count in event.input_token_details.items():
         # Only a zero of cached media says something: that none of those tokens were cached.
         if key in _INPUT_UNITS and (count or key.startswith("cache_read_")):
@@ -91,6 +96,26 @@ class Tariff:
             )
             for unit, wholes in _WHOLES.items()
         }
+
+        usual = [self._per_call, *(self._per_token[unit] for unit in _USUAL_UNITS)]
+        places = max(-int(EXACT.normalize(rate).as_tuple().exponent) for rate in usual)
+        self._smallest_amount = Decimal(1).scaleb(-places, EXACT)
+        self._whole_rates = [int(rate.scaleb(places, EXACT)) for rate in usual]
+
+    def price_of_usual(self, event: UsageShape, inputs: int, outputs: int) -> Decimal | None:
+        """What `price` gives for nearly every call, in a third of the time. None leaves it to that."""
+        of_input, of_output = event.input_token_details, event.output_token_details
+        if not (_UNUSUAL_DETAILS.isdisjoint(of_input) and _UNUSUAL_DETAILS.isdisjoint(of_output)):
+            return None
+        read, written = of_input.get("cache_read", 0), of_input.get("cache_creation", 0)
+        reasoning = of_output.get("reasoning", 0)
+        fresh, answer = inputs - read - written, outputs - reasoning
+        if fresh < 0 or answer < 0 or not self._is_by_token:
+            return None
+        per_call, of_fresh, of_read, of_written, of_answer, of_reasoning = self._whole_rates
+        amount = per_call + fresh * of_fresh + read * of_read + written * of_written
+        amount += answer * of_answer + reasoning * of_reasoning
+        return EXACT.multiply(self._smallest_amount, amount)
 
     def price(self, usage: dict[str, int]) -> Decimal | None:
         if usage.pop(_TWELVE_HOUR_WRITES, 0) or not (self._is_by_token or usage == _NO_TOKENS):
@@ -161,12 +186,6 @@ class OwnTariff(Tariff):
 def _disjoint_parts(usage: dict[str, int]) -> dict[str, int] | None:
     """Each count less the narrower ones. None if they overlap by an unknown or impossible amount."""
     parts = usage.copy()
-    if parts.keys() <= _USUAL_UNITS:  # the same as below, in a third of the time
-        parts["input_tokens"] -= parts.get("cache_read_tokens", 0) + parts.get(
-            "cache_write_tokens", 0
-        )
-        parts["output_tokens"] -= parts.get("output_reasoning_tokens", 0)
-        return parts if min(parts.values()) >= 0 else None
     for unit, wholes in _WHOLES.items():
         if count := parts.get(unit):
             for whole in wholes:

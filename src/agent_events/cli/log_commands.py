@@ -6,11 +6,13 @@ from contextlib import closing, suppress
 from functools import partial
 
 from agent_events.billing import parallel
-from agent_events.billing.calls import event_in, loader_of
+from agent_events.billing.calls import event_in
 from agent_events.billing.chunks import Chunk
+from agent_events.billing.scanning import scanner_of
 from agent_events.cli import bills, trace
 from agent_events.cli.logs import Logs
 from agent_events.cli.text import UNREADABLE, counted, warn
+from agent_events.runtime.codec import loads
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.sdk import Sdk
 
@@ -41,7 +43,7 @@ def run(sdk: Sdk, arguments: argparse.Namespace) -> int:
 
 
 def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
-    load: Callable[[bytes], object] | None = loader_of(logs.sdk)
+    load: Callable[[bytes], object] | None = partial(_checked, logs.sdk)
     if arguments.schema is not None:
         from agent_events.cli import schemas  # it needs the extra `codegen`
 
@@ -58,6 +60,10 @@ def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
             logs.finished(chunk)
     logs.progress.close()
     print(f"{counted(valid, 'valid event')}, {logs.invalid_count} invalid")
+
+
+def _checked(sdk: Sdk, line: bytes) -> object:
+    return scanner_of(sdk)(line) or loads(sdk, line)
 
 
 def _errors_in(load: Callable[[bytes], object], chunk: Chunk) -> list[InvalidEventError]:

@@ -18,7 +18,6 @@ from agent_events.billing.calls import (
     Query,
     event_in,
     has_counts,
-    loader_of,
     read_calls,
 )
 from agent_events.billing.chunks import Chunk
@@ -28,7 +27,7 @@ from agent_events.cli.steps import Step, describe, shortened
 from agent_events.cli.summary_formats import rounded
 from agent_events.cli.text import counted
 from agent_events.exact import Model
-from agent_events.runtime.codec import dumps
+from agent_events.runtime.codec import dumps, loads
 from agent_events.runtime.shapes import is_agent
 
 _CLOSED_BY = {
@@ -97,10 +96,11 @@ class Trace:
         self.notes = Notes()
         self._nodes: list[Node] = []
         self._by_id: dict[str, Node] = {}
-        self._load = loader_of(query.selection.sdk)
+        self._load = partial(loads, query.selection.sdk)
         rows_of = partial(_calls_of, has_cost=query.has_cost)
+        fields = ("model_call_id", "parent_run_id")
         batches = read_calls(
-            self._with_steps(chunks, session), query, rows_of, listener, self.notes
+            self._with_steps(chunks, session), query, fields, rows_of, listener, self.notes
         )
         calls = [call for rows, are_first in batches for call in compress(rows, are_first)]
         self._nodes.sort(key=lambda node: node.timestamp)
