@@ -49,6 +49,10 @@ def _read_only(schema: Any) -> Any:
 def _frozen_copy(value: object) -> object:
     if type(value) is int or (type(value) is str and value.isascii()):
         return value
+    if type(value) is list:
+        return FrozenList(
+            [m if type(m) is str and m.isascii() else frozen(copy_json(m, 1)) for m in value]
+        )
     return frozen(copy_json(value))
 
 

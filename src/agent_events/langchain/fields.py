@@ -1,7 +1,7 @@
 """Reads the fields of a usage event from a run's metadata."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import PathLike
 from typing import Any
 from uuid import UUID
@@ -31,6 +31,7 @@ class FieldReader:
     ) -> None:
         self._mapper, self._warn_once, self._infers_scope = mapper, adapter.warn_once, infers_scope
         self._schema = adapter.schema
+        self._accepts_text = lru_cache(maxsize=256)(partial(_accepts_text, adapter.schema))
 
     def inferred(self, metadata: Mapping[str, Any], *, is_below_tool: bool) -> dict[str, object]:
         fields = {name: metadata.get(key) for name, key in _FALLBACKS.items()}
@@ -40,7 +41,7 @@ class FieldReader:
         return self._tidy(fields)
 
     def named(self, metadata: Mapping[str, Any]) -> dict[str, object]:
-        return self._tidy({k: v for k, v in metadata.items() if self._schema.can_share(k)})
+        return self._tidy(self._schema.shareable(metadata))
 
     def mapped(self, metadata: Mapping[str, Any]) -> dict[str, object]:
         try:
@@ -56,13 +57,13 @@ class FieldReader:
         """Keep what the schema accepts. A host's untidy value must not cost the event."""
         kept: dict[str, object] = {}
         for name, value in fields.items():
-            if type(value) is str and _accepts_text(self._schema, name, value):
+            if type(value) is str and self._accepts_text(name, value):
                 kept[name] = value
             elif value is None or (isinstance(value, str) and not value):
                 continue
             elif self._schema.can_share(name) and self._schema.accepts(name, value):
                 kept[name] = value
-            elif _can_be_text(value) and _accepts_text(self._schema, name, str(value)):
+            elif _can_be_text(value) and self._accepts_text(name, str(value)):
                 kept[name] = str(value)
             else:
                 self._warn_once(f"A run's {name} is not valid by the schema, and is left out")
@@ -78,7 +79,6 @@ def base_url_of(serialized: object) -> str | None:
     return None
 
 
-@lru_cache(maxsize=256)
 def _accepts_text(schema: UsageSchema, name: str, text: str) -> bool:
     return schema.can_share(name) and schema.accepts(name, text)
 

@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 from agent_events.langchain.fields import FieldReader, FieldsFromMetadata, base_url_of
 from agent_events.langchain.steps import Steps, ToolError
 from agent_events.runtime.locks import ForkSafe
-from agent_events.runtime.providers.langchain import is_cache_hit
+from agent_events.runtime.providers.langchain import LangChainReader, is_cache_hit
 from agent_events.runtime.recording.adapters import OpenCall, UsageAdapter
 from agent_events.runtime.recording.agent import BaseAgentRecorder
 from agent_events.runtime.recording.flushing import AbandonedError
@@ -52,11 +52,11 @@ class UsageCallbackHandler(BaseCallbackHandler):
         self._adapter = UsageAdapter(recorder, steps=agent)
         self._fields = FieldReader(fields_from_metadata, self._adapter, infers_scope=infer_scope)
         self._steps = Steps(self._adapter.steps, max_open_runs)
-        self._max_open_runs = max_open_runs
+        self._max_open_runs, self._infers_scope = max_open_runs, infer_scope
         self._guard = ForkSafe()
         # A caller can give several runs one id.
         self._open_runs: OrderedDict[UUID, list[_Run]] = OrderedDict()
-        self._uses_of_recent_ids: OrderedDict[UUID, int] = OrderedDict()
+        self._uses_of_recent_ids: OrderedDict[str, int] = OrderedDict()
         self._open_count = 0
 
     def flush(self) -> None:
@@ -218,8 +218,8 @@ class UsageCallbackHandler(BaseCallbackHandler):
         if parent_run_id:
             own["parent_run_id"] = str(parent_run_id)
         own |= self._fields.mapped(metadata)
-        own["model_call_id"] = str(run_id)
-        is_below_tool = self._steps.is_subagent(parent_run_id)
+        own["model_call_id"] = call_id = str(run_id)
+        is_below_tool = self._infers_scope and self._steps.is_subagent(parent_run_id)
         inferred = self._fields.inferred(metadata, is_below_tool=is_below_tool)
         vendor, model = inferred.get("provider_adapter"), inferred.get("upstream_model_id")
         call = OpenCall(
@@ -230,12 +230,13 @@ class UsageCallbackHandler(BaseCallbackHandler):
             inferred=inferred,
             own=own,
         )
+        call.reading.read_with(LangChainReader())
         self._steps.draw_model_call(parent_run_id, call)
         # `ls_model_name` is only a label. Azure's, for one, has the model's version added.
         call.await_request((hook_arguments.get("invocation_params") or {}).get("model"))
 
         with self._guard.lock:
-            use = self._uses_of_recent_ids[run_id] = self._uses_of_recent_ids.pop(run_id, 0) + 1
+            use = self._uses_of_recent_ids[call_id] = self._uses_of_recent_ids.pop(call_id, 0) + 1
             if len(self._uses_of_recent_ids) > self._max_open_runs:
                 self._uses_of_recent_ids.popitem(last=False)
             if use > 1:  # a consumer must not drop this call as a repeat

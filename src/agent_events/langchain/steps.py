@@ -87,7 +87,8 @@ class Steps:
         self._start(run_id, parent_id, span and span.begin(), fields).is_in_tool = True
 
     def draw_model_call(self, parent_id: UUID | None, call: OpenCall) -> None:
-        call.draw(self._nearest_span(parent_id))
+        if self._agent:
+            call.draw(self._nearest_span(parent_id))
 
     def end(self, run_id: UUID, error: BaseException | None = None, result: object = None) -> None:
         run = self._runs.pop(run_id, None)

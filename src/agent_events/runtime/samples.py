@@ -45,10 +45,11 @@ def sample_agent_event(
 @contextmanager
 def deterministic(now: datetime = _NEW_YEAR) -> Iterator[None]:
     """Within the block, in every thread, the time is `now`, spans take none, and ids count from 1."""
-    numbers, saved = count(1), (clock.now, clock.seconds, clock.new_id)
+    numbers, saved = count(1), (clock.now, clock.seconds, clock.new_id, clock.is_real)
+    clock.is_real = False
     clock.now, clock.seconds = lambda: now, lambda: 0.0
     clock.new_id = lambda: f"00000000-0000-4000-a000-{next(numbers):012}"
     try:
         yield
     finally:
-        clock.now, clock.seconds, clock.new_id = saved
+        clock.now, clock.seconds, clock.new_id, clock.is_real = saved

@@ -222,4 +222,6 @@ def _details(
     usual: Mapping[str, int | None], other: Mapping[str, int | None] | None
 ) -> dict[str, int]:
     details = {key: n for key, n in usual.items() if n is not None}
-    return details | {key: n for key, n in other.items() if n} if other else details
+    if other and any(other.values()):
+        details |= {key: n for key, n in other.items() if n}
+    return details

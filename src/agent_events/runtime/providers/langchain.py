@@ -108,13 +108,14 @@ class LangChainReader(Reader):
     def _read_metadata(self, body: Fields) -> Fields:
         metadata = fields(body.get("response_metadata"))
         # The first mention wins: adding chunks up joins a repeated name to itself.
-        served = fields(metadata.get("headers")).get(SERVED_MODEL_HEADER)
+        headers = fields(metadata.get("headers"))
+        served = headers.get(SERVED_MODEL_HEADER)
         self.model = served or self.model or metadata.get("model_name") or metadata.get("model")
         self.tier = self.tier or metadata.get("service_tier")
         self.response_id = self.response_id or metadata.get("id")
         self.request_id = (
             self.request_id
-            or fields(metadata.get("headers")).get("x-request-id")
+            or headers.get("x-request-id")
             or fields(metadata.get("ResponseMetadata")).get("RequestId")
         )
         return metadata

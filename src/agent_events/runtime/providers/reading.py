@@ -213,10 +213,10 @@ class Reading:
             return self._fault or "no response in a known format was seen"
         return self._fault or "its final usage is missing, or has no input"
 
-    def doubts(self) -> dict[str, str]:
+    def doubts(self, *, has_counts: bool) -> dict[str, str]:
         """What the event's owner should know, by its kind. Each text continues "Usage of <event>"."""
         found, reader = {}, self._reader
-        if self.warns_without_counts and not self.is_cut_short and self.counts is None:
+        if self.warns_without_counts and not self.is_cut_short and not has_counts:
             found[self._why_no_counts.partition("(")[0]] = f" is unknown: {self._why_no_counts}"
         if reader is None or (counts := reader.counts) is None:
             return found
@@ -240,7 +240,8 @@ class Reading:
         return found
 
     def _switch_reader(self, body: Fields) -> Reader | None:
-        if self.counts is None:  # a stray chunk in another shape must not undo final counts
+        # A stray chunk in another shape must not undo final counts.
+        if self._reader is None or self.counts is None:
             for reader in READERS:
                 if reader.recognises(body):
                     self._reader = reader()

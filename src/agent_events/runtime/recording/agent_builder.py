@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from agent_events.exact import JsonObject, Model
 from agent_events.runtime.recording import clock
@@ -70,8 +70,12 @@ class AgentBuilder:
         parent: str | None,
         now: datetime,
         blocks: dict[str, object],
+        unknown_keys: Literal["forbid", "ignore"],
     ) -> None:
-        """For a span, whose blocks are plain dicts, so that one validation does for them all."""
+        """For a span, whose blocks are plain dicts, so that one validation does for them all.
+
+        Looking for unknown keys is slow. A span's opening event shows any that was misspelt.
+        """
         fields = self._shared.copy()
         fields["event_id"], fields["event_type"], fields["timestamp"] = event_id, event_type, now
         fields["data"] = self._data_defaults | blocks if self._data_defaults else blocks
@@ -80,4 +84,4 @@ class AgentBuilder:
         if self._has_renames:
             fields = with_present_names_throughout(self._event, fields)
         validate = self._event.__pydantic_validator__.validate_python
-        self._deliver(validate(fields, by_name=True, by_alias=False, extra="forbid"))
+        self._deliver(validate(fields, by_name=True, by_alias=False, extra=unknown_keys))

@@ -67,7 +67,7 @@ def _copy_plain(container: Any, room: int, depth: int) -> int:
     is_dict = type(container) is dict
     for key, member in container.items() if is_dict else enumerate(container):
         if is_dict:
-            if type(key) is not str or len(key) > _SHORT_TEXT or not _is_plain_key(key):
+            if type(key) is not str or len(key) > _SHORT_TEXT or not _is_plain_name(key):
                 return 0
             room -= _MOST_BYTES_PER_CHARACTER * len(key)
         kind = type(member)
@@ -89,7 +89,12 @@ def _is_plain_text(text: str) -> bool:
     return not (may_hold_credentials(text) or (not text.isascii() and _SURROGATE.search(text)))
 
 
-_is_plain_key = lru_cache(maxsize=1024)(_is_plain_text)  # a tool's keys repeat
+_is_plain_name = lru_cache(maxsize=1024)(_is_plain_text)  # the names of tools and keys repeat
+
+
+def is_plain_label(text: str) -> bool:
+    """Whether a short name is surely recorded as it is."""
+    return len(text) <= _SHORT_TEXT and _is_plain_name(text)
 
 
 def _is_kept_as_it_is(value: object) -> TypeGuard[float | None]:

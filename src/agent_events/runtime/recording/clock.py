@@ -10,3 +10,5 @@ from agent_events.runtime.recording.ids import random_id
 now: Callable[[], datetime] = partial(datetime.now, UTC)
 seconds: Callable[[], float] = perf_counter
 new_id: Callable[[], str] = random_id
+is_real = True
+"""False while they are replaced."""

@@ -7,6 +7,8 @@ starts at fixed letters, and either consumes what it has looked at or looks only
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 _SECRET_KEYS = "api access secret private signing encryption master account subscription auth"
 _NAME_ENDINGS = (
@@ -91,8 +93,12 @@ _COOKIES = re.compile(r"""([^\r\n"'\\]++)""")
 _NO_VALUES = ("", "null", "none", "true", "false")
 _SHORTEST_SIGNATURE = 16
 
+_HINTS = sorted(hint.lower() for hint in (*_LAST_WORDS, *_IN_ITS_PLACE, *_VENDORS_KEYS))
 _HINT = re.compile(
-    "|".join(re.escape(s.lower()) for s in (*_LAST_WORDS, *_IN_ITS_PLACE, *_VENDORS_KEYS))
+    "|".join(  # `re` tries each branch in turn, so those with one first letter are joined
+        f"{re.escape(first)}(?:{'|'.join(re.escape(hint[1:]) for hint in hints)})"
+        for first, hints in groupby(_HINTS, itemgetter(0))
+    )
 )
 
 

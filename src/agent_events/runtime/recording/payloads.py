@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, TypeVar, get_args, get_origin
 
 from agent_events.exact import Model
-from agent_events.runtime.recording.capture import capture
+from agent_events.runtime.recording.capture import capture, is_plain_label
 from agent_events.runtime.recording.masking import Masking
 
 _Model = TypeVar("_Model", bound=Model)
@@ -18,7 +18,11 @@ def masked_fields(fields: Mapping[str, object], masking: Masking) -> dict[str, o
     """The fields of a block by their Python names, without those that are None."""
     masked: dict[str, object] = {}
     for name, value in fields.items():
-        if isinstance(value, str) and masking.is_secret(name, value):  # a field of your own schema
+        if type(value) is str and name.endswith(_LABELS) and is_plain_label(value):
+            masked[name] = value
+        elif isinstance(value, str) and masking.is_secret(
+            name, value
+        ):  # a field of your own schema
             masked[name] = masking.of_secret(value)
         elif value is not None:
             masked[name] = _masked(value, masking.of_labels if name.endswith(_LABELS) else masking)

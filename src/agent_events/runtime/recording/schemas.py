@@ -36,6 +36,10 @@ class UsageSchema(NamedTuple):
         """Whether this is a field that can hold for many calls."""
         return name in self.context_keywords.__annotations__
 
+    def shareable(self, fields: Mapping[str, object]) -> dict[str, object]:
+        names = self.context_keywords.__annotations__
+        return {name: value for name, value in fields.items() if name in names}
+
     def required_fields(self) -> list[str]:
         """Those that can hold for many calls, and have no default."""
         required = {

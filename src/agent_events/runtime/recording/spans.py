@@ -52,7 +52,7 @@ class Span(Block):
         if self.is_ambient:  # already, so that a sink can tell a live span from a replayed one
             self._layer = push_span(self.event_id, generator)
         try:
-            self._builder.emit_step(event_type, self.event_id, parent, now, blocks)
+            self._builder.emit_step(event_type, self.event_id, parent, now, blocks, "forbid")
         except BaseException:
             self.end()
             raise
@@ -74,7 +74,9 @@ class Span(Block):
         raise NotImplementedError
 
     def _emit(self, event_type: str, blocks: _Fields) -> None:
-        self._builder.emit_step(event_type, clock.new_id(), self.event_id, clock.now(), blocks)
+        self._builder.emit_step(
+            event_type, clock.new_id(), self.event_id, clock.now(), blocks, "ignore"
+        )
 
     def _emit_error(self, error: BaseException, blocks: _Fields) -> None:
         # `toolInfo.error` is the schema's only place for an error.
@@ -153,7 +155,7 @@ class ToolSpan(Span):
         elif self._result is not None:
             info["result"] = self._result
         blocks: _Fields = {"tool_info": info, "metrics": metrics}
-        self._builder.emit_step(event_type, clock.new_id(), self.event_id, now, blocks)
+        self._builder.emit_step(event_type, clock.new_id(), self.event_id, now, blocks, "ignore")
 
 
 class BaseLlmSpan(Span, Generic[_Event]):

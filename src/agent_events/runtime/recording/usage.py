@@ -69,7 +69,9 @@ class BaseModelRecorder(Generic[_Event]):
     def _emit(self, variant: type[_Variant], fields: Any) -> _Variant:
         builder = self._builder
         template = builder.templates.get(variant) or builder.template_of(variant)
-        event: Any = builder.build(template, builder.context() | fields)
+        event: Any = builder.build(
+            template, context | fields if (context := builder.context()) else fields
+        )
         self._delivery.deliver(event)
         return event  # type: ignore[no-any-return]
 

@@ -11,6 +11,7 @@ from agent_events.exact.base import Model
 from agent_events.runtime import request_ids
 from agent_events.runtime.marks import UNATTRIBUTED
 from agent_events.runtime.providers import Reading
+from agent_events.runtime.providers.base import Counts
 from agent_events.runtime.providers.bedrock import with_bedrock_prefix
 from agent_events.runtime.recording import clock, generators
 from agent_events.runtime.recording.context import (
@@ -76,26 +77,34 @@ class UsageBuilder:
         """Fill in the ids and times that `fields` lacks, and build. `fields` is changed."""
         if self.has_renames:
             fields = with_first_names(self.schema.confirmed, fields)
+        now = clock.now()
+        made: _Fields = {"observed_at": now, "completed_at": now}
+        if "model_call_id" in fields or "event_id" in fields or "deployment_id" in fields:
+            self._complete_ids(fields)
+        else:
+            made["model_call_id"] = call_id = clock.new_id()
+            made["event_id"] = self._id_prefix + call_id
+        # The system's own times and ids need no validation. A test's clock may give anything.
+        if not clock.is_real or "observed_at" in fields or "completed_at" in fields:
+            fields, made = made | fields, {}
+        event: UsageShape = template.build(fields, made)
+        return event
+
+    def _complete_ids(self, fields: _Fields) -> None:
         if "model_call_id" not in fields:
             fields["model_call_id"] = clock.new_id()
         if "event_id" not in fields:
             call_id, has_own = fields["model_call_id"], "deployment_id" in fields
             prefix = event_id_prefix(fields["deployment_id"]) if has_own else self._id_prefix
             fields["event_id"] = prefix + (call_id if type(call_id) is str else as_text(call_id))
-        now = clock.now()
-        if "observed_at" not in fields:
-            fields["observed_at"] = now
-        if "completed_at" not in fields:
-            fields["completed_at"] = now
-        event: UsageShape = template.build(fields)
-        return event
 
     def from_reading(
         self, reading: Reading, context: _Fields, own: Mapping[str, object], *, warns: bool = True
     ) -> UsageShape:
         """Only a fault in the caller's fields raises; one in the response costs as little as it can."""
-        event = self._from_reading(reading, context, own)
-        for kind, doubt in reading.doubts().items() if warns else ():
+        counts = reading.counts
+        event = self._from_reading(reading, counts, context, own)
+        for kind, doubt in reading.doubts(has_counts=counts is not None).items() if warns else ():
             self.warn_once(f"Usage of {event.event_id!r}{doubt}. {_ONLY_ONCE}", kind)
         return event
 
@@ -127,9 +136,9 @@ class UsageBuilder:
         return longer if self.schema.accepts(field, longer) else clock.new_id()
 
     def _from_reading(
-        self, reading: Reading, context: _Fields, own: Mapping[str, object]
+        self, reading: Reading, counts: Counts | None, context: _Fields, own: Mapping[str, object]
     ) -> UsageShape:
-        counts, ids = reading.counts, reading.ids()
+        ids = reading.ids()
         if request_id := request_ids.of_answer(reading.response_id, ids.get("provider_request_id")):
             ids["provider_request_id"] = request_id
         if isinstance(answered := ids.get("upstream_model_id"), str):
@@ -180,7 +189,7 @@ class PendingUsage:
 
     def shareable_fields(self) -> _Fields:
         """Those that were given for this call, and would hold for its requests too."""
-        return {k: v for k, v in self.own.items() if self.builder.schema.can_share(k)}
+        return self.builder.schema.shareable(self.own)
 
     def check_fields(self) -> UsageShape:
         """Raise for a bad field before any tokens are spent. Returns the event as it stands."""
@@ -196,8 +205,9 @@ class PendingUsage:
         operation = reading.operation if self._operation == "chat" else self._operation
         details = CallDetails(event, operation, self.model_asked_for, reading.error_type)
         deliver_with_details(details, delivery)
-        for other in self.builder.of_other_models(reading, event, self._context | self.own):
-            delivery.deliver(other)
+        if reading.other_models:
+            for other in self.builder.of_other_models(reading, event, self._context | self.own):
+                delivery.deliver(other)
 
     def for_next_response(self, number: int) -> "PendingUsage":
         """The same call, for its response of this number. Ids that were given get a suffix."""
