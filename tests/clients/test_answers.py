@@ -11,6 +11,7 @@ import pytest
 from google import genai
 
 from agent_events.clients import instrument
+from agent_events.clients.bodies import Body
 from agent_events.runtime.marks import outcome_of
 from tests import wire
 from tests.clients.test_instrument import ASK, CHAT, CLAUDE, STREAM, answering
@@ -58,6 +59,7 @@ def test_other_ways_to_send_a_stream(server, client, events, body):
 
 OUTCOMES = {
     "an error status": (as_json({}, 429), "refused"),
+    "a redirection": (as_json(wire.chat(CHAT), 304), "refused"),
     "a stream without usage": (as_stream(CHUNKS[:3]), "unreported"),
     "the same, closed at [DONE]": ((200, "", [*as_stream(CHUNKS[:3])[2], DONE]), "unreported"),
     "a stream that just stops": (as_stream(CHUNKS[:2]), "cut_short"),
@@ -156,3 +158,43 @@ def test_a_large_answer_is_read_in_memory_near_its_own_size(events, bulk):
     tracemalloc.stop()
     assert peak < 1.5 * len(body)
     assert [event.input_tokens for event in events] == [700, 700]
+
+
+@pytest.mark.parametrize("size", [1, 7, 4096])
+def test_a_stream_of_lines_is_read_as_it_comes(size):
+    text, seen = "".join(f"{json.dumps({'n': n})}\r\n" for n in range(500)).encode(), []
+    body = Body(lambda document, is_whole=False: seen.append((document["n"], is_whole)))
+    for start in range(0, len(text), size):
+        body.feed(text[start : start + size])
+    assert seen == [(n, False) for n in range(500)]
+    body.close()
+    assert (len(seen), body.is_broken) == (500, False)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_one_document_is_whole_however_it_is_cut_and_padded(indent):
+    text, seen = f"\n \n{json.dumps({'a': {'b': 1}, 'c': 2}, indent=indent)}\n".encode(), []
+    body = Body(lambda document, is_whole=False: seen.append((document, is_whole)))
+    for byte in text:
+        body.feed(bytes([byte]))
+    body.close()
+    assert seen == [({"a": {"b": 1}, "c": 2}, True)]
+
+
+LONG = {"messages": [{"content": 'say "model": "quoted" ' * 5000}]}
+DECOYS = {"before": {"model": "nested"}, 'a"model': "in a key"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"model": "asked"} | LONG | DECOYS,
+        DECOYS | LONG | {"model": "asked"},
+        DECOYS | {"model": "asked"} | LONG | {"after": {"model": "nested"}},
+        LONG | {"model": "asked", "more": LONG, "after": [{"model": "nested"}]},
+    ],
+)
+def test_the_model_of_a_long_request_is_the_one_at_its_top_level(events, body):
+    client = instrument(answering(lambda _: httpx2.Response(500)), make_recorder(events.append))
+    client.post("http://127.0.0.1/v1/chat/completions", json=body)
+    assert [event.model_alias for event in events] == ["asked"]

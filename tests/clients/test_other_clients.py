@@ -13,6 +13,7 @@ from zlib import crc32
 import anthropic
 import boto3
 import botocore.config
+import botocore.eventstream
 import botocore.exceptions
 import cohere
 import groq
@@ -22,7 +23,7 @@ import ollama
 import pytest
 from mistralai.client import Mistral
 
-from agent_events import usage_context
+from agent_events import flush, usage_context
 from agent_events.clients import instrument
 from agent_events.clients.bodies import Body
 from agent_events.prices import cost
@@ -222,6 +223,25 @@ def test_boto3_invokes_a_model_however_its_body_is_read(server, bedrock, events)
     assert [*map(json.loads, texts)] == [message] * 3
     list(bedrock.invoke_model_with_response_stream(modelId=SONNET, body="{}")["body"])
     assert (tokens(events), events[0].upstream_model_id) == ([(700, 60)] * 4, arn)
+
+
+def test_reading_exactly_the_length_of_a_body_ends_its_call(server, bedrock, events):
+    length = len(json.dumps(wire.message(CLAUDE)))
+    server.script.append(as_json(wire.message(CLAUDE), content_length=str(length)))
+    body = bedrock.invoke_model(modelId=SONNET, body="{}")["body"]
+    body.read(length)
+    assert tokens(events) == [(700, 60)]
+
+
+def test_a_damaged_frame_is_reported_by_boto3_and_its_call_is_cut_short(server, bedrock, events):
+    status, content_type, frames = as_frames(CONVERSE)
+    server.script.append((status, content_type, frames[:-1] + bytes([frames[-1] ^ 1])))
+    chunks = iter(bedrock.converse_stream(modelId=SONNET, messages=[])["stream"])
+    assert [next(chunks), next(chunks)]
+    with pytest.raises(botocore.eventstream.ChecksumMismatch):
+        next(chunks)
+    flush()
+    assert [*map(outcome_of, events)] == ["cut_short"]
 
 
 def test_bedrocks_own_counts_serve_for_any_model_and_for_an_unread_body(server, bedrock, events):

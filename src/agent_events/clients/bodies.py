@@ -6,7 +6,6 @@ The format is known by the first bytes, since gateways send streams under any co
 import base64
 import json
 import re
-import struct
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable
@@ -23,7 +22,6 @@ _COUNTS = re.compile(rb'sage(?:Metadata)?"\s*:\s*\{')
 _END = re.compile(rb'eason"\s*:\s*"')
 _VECTOR = re.compile(rb"\[[-+.,\deE\s]{256,}+\]")
 _BASE64 = re.compile(rb'(?:"|;base64,)[A-Za-z0-9+/=]{256,}+')
-_EVENT_TYPE = re.compile(rb":event-type\x07..(\w+)", re.DOTALL)
 
 
 class Observer(Protocol):
@@ -89,16 +87,33 @@ class _Format:
 class _Json(_Format):
     """One document, an array of a stream's chunks, or one chunk on each line."""
 
+    _is_by_lines: bool | None = None
+    """Known once a second line has begun. Until then, or if it is False, all pieces are kept."""
+
     def feed(self, piece: bytes) -> None:
         self._pieces.append(piece)
+        if self._is_by_lines is False or b"\n" not in piece:
+            return
+        *lines, rest = (text := b"".join(self._pieces)).split(b"\n")
+        if self._is_by_lines is None and b"\n" in text.strip():
+            self._is_by_lines = isinstance(decoded(next(filter(bytes.strip, lines))), dict)
+        if self._is_by_lines:
+            self._pieces = [rest]
+            self._read_lines(lines)
 
     def close(self) -> None:
         text, self._pieces = b"".join(self._pieces), []
-        whole = decoded(text)
+        whole = None if self._is_by_lines else decoded(text)
         if isinstance(whole, dict):
             self._observe(whole, is_whole=True)
-            return
-        for chunk in whole if isinstance(whole, list) else map(decoded, text.splitlines()):
+        elif isinstance(whole, list):
+            for chunk in whole:
+                self._observe(chunk)
+        else:
+            self._read_lines(text.splitlines())
+
+    def _read_lines(self, lines: list[bytes]) -> None:
+        for chunk in map(decoded, filter(bytes.strip, lines)):
             self._observe(chunk)
             self.is_broken = chunk is None
 
@@ -146,27 +161,26 @@ class _ServerSentEvents(_Format):
 
 
 class _AwsFrames(_Format):
-    """AWS's binary stream. A frame is two lengths, a checksum, headers, JSON and a checksum."""
+    """AWS's binary stream. Every client that can read one has botocore."""
 
-    _unread = b""
+    _frames: Any = None
 
     def feed(self, piece: bytes) -> None:
-        data, start = self._unread + piece, 0
-        while len(data) - start >= 12:
-            length, headers_length = struct.unpack_from(">II", data, start)
-            if not 16 <= length <= len(data) - start:
-                break
-            payload_start = start + 12 + headers_length
-            self._read(data[start + 12 : payload_start], data[payload_start : start + length - 4])
-            start += length
-        self._unread = data[start:]
+        try:
+            from botocore.eventstream import EventStreamBuffer
 
-    def _read(self, headers: bytes, payload: bytes) -> None:
-        event, event_type = decoded(payload), _EVENT_TYPE.search(headers)
+            self._frames = self._frames or EventStreamBuffer()
+            self._frames.add_data(piece)
+            for frame in self._frames:
+                self._read(frame.headers.get(":event-type"), decoded(frame.payload))
+        except Exception:  # a damaged frame is for the program's own reader to report
+            self.is_broken, self._frames = True, None
+
+    def _read(self, event_type: str | None, event: object) -> None:
         if not (event_type and isinstance(event, dict)):
             return
-        if event_type[1] != b"chunk":  # Converse, in the shape that boto3 gives it
-            self._observe({event_type[1].decode(): event})
+        if event_type != "chunk":  # Converse, in the shape that boto3 gives it
+            self._observe({event_type: event})
             return
         with suppress(KeyError, TypeError, ValueError):  # InvokeModel wraps the model's own event
             self._observe(decoded(base64.b64decode(event["bytes"])))

@@ -4,6 +4,7 @@ Many of a vendor's clients can share one pool, each for another tenant. So the p
 and each instrumented client gets a `BoundPool` in its place, which marks that client's requests.
 """
 
+import re
 from contextlib import suppress
 from inspect import iscoroutinefunction
 from types import MethodType
@@ -18,6 +19,9 @@ from agent_events.runtime.recording.adapters import UsageAdapter
 from agent_events.runtime.recording.stack import ContextStack, Layer
 
 _BINDING = "agent_events.binding"
+_MODEL = re.compile(rb'"model"(?<!\\"model")\s*:\s*"[^"\\]*"')
+_NEAR_AN_END = 32 * 1024
+_MOST_TRIES = 3
 _METHODS_THAT_SEND = ("request", "stream", "post")
 
 
@@ -117,6 +121,23 @@ def _watcher_of(pool: Any) -> Watcher:
 def _model_in_body(request: Any) -> object:
     with suppress(Exception):  # a body that is streamed, or is not a JSON object
         if request.content[:64].lstrip().startswith(b"{"):
-            return decoded(request.content).get("model")  # type: ignore[attr-defined]
+            return _model_in_json(request.content)
     form = getattr(request.stream, "fields", ())  # as for audio and images
     return next((part.value for part in form if part.name == "model"), None)
+
+
+def _model_in_json(body: bytes) -> object:
+    """A prompt may be long, so the short side of the key `model` is tried on its own first.
+
+    Such a part is a whole JSON object only if that key is at the top level.
+    """
+    if len(body) > 2 * _NEAR_AN_END:
+        starts = [body[: key.end()] + b"}" for key in _MODEL.finditer(body, 0, _NEAR_AN_END)]
+        ends = [
+            b"{" + body[key.start() :] for key in _MODEL.finditer(body, len(body) - _NEAR_AN_END)
+        ]
+        for part in (*ends[-_MOST_TRIES:], *starts[:_MOST_TRIES]):
+            if isinstance(document := decoded(part), dict) and "model" in document:
+                return document["model"]
+    document = decoded(body)
+    return document.get("model") if isinstance(document, dict) else None
