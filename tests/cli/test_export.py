@@ -107,3 +107,10 @@ def test_a_trace_shows_each_tasks_cost_and_what_it_leaves_out(export, run):
     result = run("trace --prices rates.json", task, *LOG[:1], *LOG[2:])
     assert "0.0001 USD, 1 call unpriced, 1 call unknown" in result.out
     assert "no price for acme-large-2026-01 (1 call)" in result.err
+
+
+def test_a_file_that_is_replaced_keeps_its_permissions(export):
+    Path("calls.csv").touch(mode=0o640)
+    assert export("--out calls.csv", USAGE).status == 0
+    saved = Path("calls.csv").stat()
+    assert (saved.st_mode & 0o777, saved.st_size > 0) == (0o640, True)

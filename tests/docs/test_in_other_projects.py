@@ -38,8 +38,9 @@ def follow(page_blocks, folder, source, **environment):
             file.write_text(file.read_text().replace(before, after))
         elif language == "python":
             assert printed_by([sys.executable, "-c", text]) == ""
-            mypy = [sys.executable, "-m", "mypy", "--strict", "-c", text]
-            assert printed_by(mypy).startswith("Success"), printed_by(mypy)
+            (folder / "example.py").write_text(text, "utf-8")
+            verdict = printed_by([sys.executable, "-m", "mypy", "--strict", "example.py"])
+            assert verdict.startswith("Success"), verdict
         elif language == "console":
             for command, shown in commands(text):
                 # `make` would first build an environment for the copy.

@@ -3,13 +3,14 @@
 import asyncio
 import gc
 import inspect
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from threading import Barrier
 
 import pytest
 
-from agent_events import AgentRecorder, keep_context, usage_context
+from agent_events import AgentRecorder, flush, keep_context, usage_context
 
 
 def in_new_contexts(generator):
@@ -124,6 +125,26 @@ def test_what_is_kept_outlives_a_generator_that_was_abandoned(model):
     kept = next(steps)
     steps.close()
     assert kept().workspace_id == "north"
+
+
+def test_a_kept_span_outlives_the_flush_that_closed_it(model):
+    with AgentRecorder(agent_id="planner").task("plan") as task:
+        kept = keep_context(model.unknown)
+        flush()
+    assert kept().parent_run_id == task.event_id
+
+
+def test_the_event_loop_still_hears_of_other_async_generators():
+    async def answer():
+        yield
+
+    async def read():
+        hooks = sys.get_asyncgen_hooks()
+        await anext(keep_context(answer()))
+        assert hooks.firstiter
+        assert sys.get_asyncgen_hooks() == hooks
+
+    asyncio.run(read())
 
 
 def test_anything_else_is_refused():

@@ -13,6 +13,7 @@ from agent_events import ConfirmedUsageEvent, UnknownUsageEvent, dumps, parse
 from agent_events.exact import Omittable, OmittableOrNull, Rule
 from agent_events.models.usage_keywords import ConfirmedKeywords, ModelKeywords
 from agent_events.runtime.recording.template import EventTemplate
+from agent_events.testing import deterministic
 from tests.samples import USAGE, is_schema_valid, make_recorder
 from tests.strategies import mutated, usage_documents
 
@@ -109,3 +110,17 @@ def test_an_event_does_not_follow_the_callers_dict(model):
     event = model.confirmed(input_tokens=1, output_tokens=2, input_token_details=details)
     details["cache_read"] = 9
     assert event.input_token_details == {"cache_read": 1}
+
+
+def test_what_a_recorder_makes_itself_is_checked_when_a_clock_is_replaced(model):
+    model.unknown()
+    with deterministic(datetime(2026, 1, 1)), pytest.raises(ValidationError):  # noqa: DTZ001
+        model.unknown()
+
+
+def test_an_id_that_the_schema_has_no_room_for_is_refused_every_time():
+    shared = {name: value for name, value in USAGE.items() if name != "model_call_id"}
+    template = EventTemplate(ConfirmedUsageEvent, shared)
+    for _ in range(2):
+        with pytest.raises(ValidationError, match="model_call_id"):
+            template.build({}, {"model_call_id": "x" * 257})
