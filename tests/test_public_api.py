@@ -1,8 +1,8 @@
 """A program written against a release keeps working: names may be added, never taken away."""
 
+import importlib.metadata
 import subprocess
 import sys
-import tomllib
 from importlib import import_module
 from inspect import Parameter, signature
 from operator import attrgetter
@@ -20,7 +20,6 @@ import agent_events.pydantic_ai
 import agent_events.tables
 import agent_events.testing
 import agent_events.totals
-from tests.samples import PROJECT
 
 BINDINGS = {
     *("dumps", "loads", "parse", "to_dict", "Event", "JsonValue", "InvalidEventError"),
@@ -178,7 +177,7 @@ def test_a_missing_extra_is_named(extras, packages, use):
 
 
 def test_the_version_needs_no_extra():
-    version = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
+    version = importlib.metadata.version("agent-events")
     result = python(f"import sys; sys.modules['rich'] = None; {command('--version')}")
     assert (result.returncode, result.stdout) == (0, f"agent-events {version}\n")
 

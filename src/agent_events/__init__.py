@@ -6,19 +6,17 @@ It loads on first use, so that a program with a generated package of its own nev
 
 from typing import TYPE_CHECKING
 
+__version__ = "0.2.0"
+
 if TYPE_CHECKING:
     from agent_events import models as models
     from agent_events.models import *  # noqa: F403 (a schema change adds names)
-
-    __version__: str
 else:
 
     def __getattr__(name: str) -> object:
         from importlib import import_module
         from importlib.util import find_spec
 
-        if name == "__version__":
-            return import_module("importlib.metadata").version("agent-events")
         if name == "models":
             return import_module("agent_events.models")
         # `from agent_events import exact` asks here before it imports that submodule.

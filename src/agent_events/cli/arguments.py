@@ -3,8 +3,9 @@
 import argparse
 import re
 from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
+
+from agent_events import __version__
 
 _MOST_JOBS = 256
 _A_SCHEMA = (
@@ -12,14 +13,6 @@ _A_SCHEMA = (
     " FILE#/POINTER takes one part"
 )
 _DATE_AND_OFFSET = re.compile(r"(\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))([-+Z].*)")
-
-
-class _ShowVersion(argparse.Action):
-    """Looks the version up only when asked, so that the commands also run without an install."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *given: object, **named: object) -> None:
-        print("agent-events", version("agent-events"))
-        parser.exit()
 
 
 def make_parser(package: str) -> argparse.ArgumentParser:
@@ -30,7 +23,7 @@ def make_parser(package: str) -> argparse.ArgumentParser:
         description=f"Check, total and draw logs of events{more}.",
         epilog="Exit status: 0 clean, 1 invalid or conflicting events, 2 misuse or an unreadable file.",
     )
-    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"agent-events {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
 
     def on_logs(name: str, purpose: str) -> argparse.ArgumentParser:
