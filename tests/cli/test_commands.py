@@ -67,3 +67,40 @@ def test_long_work_shows_progress_only_on_a_terminal(run, monkeypatch):
     result = run("validate", USAGE)
     assert "100%" in result.err
     assert result.out == "1 valid event, 0 invalid\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "out", "err"),
+    [
+        ("log.jsonl >&-", 2, "", "standard output is closed"),
+        ("- <&-", 2, "", "standard input is closed"),
+        ("log.jsonl log.jsonl 2>&-", 0, "[", ""),
+    ],
+)
+def test_a_closed_standard_stream_gives_no_traceback(tmp_path, arguments, status, out, err):
+    (tmp_path / "log.jsonl").write_text(json.dumps(USAGE))
+    line = f'"$0" -m agent_events.cli summary --format json {arguments}'
+    done = subprocess.run(
+        ["sh", "-c", line, sys.executable], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+    assert done.stdout.startswith(out)
+    assert err in done.stderr
+
+
+@pytest.mark.parametrize("event", [USAGE, AGENT])
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (lambda line: f"2026-05-17T12:00:00.1Z {line}", "a prefix"),
+        (lambda line: f"2026-05-17T12:00:00.1Z stdout F {line}", "a prefix"),
+        (lambda line: f"[pod/web-1/app] {line}", "a prefix"),
+        (lambda line: f"\x1b[36mweb-1  | \x1b[0m{line}\r", "a prefix"),
+        (lambda line: {"log": f"{line}\n", "stream": "stdout"}, "wrapped in the key 'log'"),
+        (lambda line: {"jsonPayload": json.loads(line)}, "wrapped in the key 'jsonPayload'"),
+        (lambda line: line[len(line) // 2 :], "not valid JSON"),
+    ],
+)
+def test_a_line_as_a_container_runtime_saves_it_gets_its_cause(run, event, saved, cause):
+    result = run("validate", saved(json.dumps(event)))
+    assert (result.status, cause in result.out) == (1, True)

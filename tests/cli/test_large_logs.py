@@ -55,7 +55,12 @@ def test_an_error_in_a_worker_reaches_the_caller():
 
 @pytest.mark.parametrize(
     ("ending", "status", "message"),
-    [("Ctrl-C", 130, "interrupted"), ("SIGTERM", 130, "interrupted"), ("a dead worker", 2, "died")],
+    [
+        ("Ctrl-C", 130, "interrupted"),
+        ("SIGTERM", 130, "interrupted"),
+        ("SIGHUP", 130, "interrupted"),
+        ("a dead worker", 2, "died"),
+    ],
 )
 def test_an_interrupted_export_leaves_nothing_behind(tmp_path, lines, ending, status, message):
     command = [
@@ -70,8 +75,9 @@ def test_an_interrupted_export_leaves_nothing_behind(tmp_path, lines, ending, st
         "2",
     ]
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    # A background job ignores SIGINT, and would pass that on.
-    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A background job may ignore these, and would pass that on.
+    inherited = signal.SIGINT, signal.SIGHUP
+    pipes["preexec_fn"] = lambda: [signal.signal(each, signal.SIG_DFL) for each in inherited]
     with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
         process.stdin.write("\n".join(lines[:2100] * 2) + "\n")
         process.stdin.flush()
@@ -81,6 +87,8 @@ def test_an_interrupted_export_leaves_nothing_behind(tmp_path, lines, ending, st
             time.sleep(0.01)
         if ending == "Ctrl-C":
             os.killpg(process.pid, signal.SIGINT)
+        elif ending == "SIGHUP":
+            os.killpg(process.pid, signal.SIGHUP)
         elif ending == "SIGTERM":
             process.terminate()
         else:

@@ -79,7 +79,8 @@ class _Worker:
 
 
 def _serve(function: Callable[[Any], object], pipe: Connection, parents_ends: list[Any]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    for name in {"SIGINT", "SIGHUP"} & {*dir(signal)}:  # these are for the parent to answer
+        signal.signal(getattr(signal, name), signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     for end in parents_ends:  # or this process would not notice that the parent has gone
         end.close()

@@ -34,12 +34,16 @@ _PACKAGES = {
 
 def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: str = "") -> int:
     """Without `sdk`, logs hold the shipped events. With it, `package` is what `python -m` ran."""
+    sys.stderr = sys.stderr or io.StringIO()  # if it is closed, `print` would use standard output
+    if sys.stdout is None:
+        warn("cannot write the output: standard output is closed")
+        return UNREADABLE
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = UNREADABLE
     try:
         try:
-            with _sigterm_as_interrupt():
+            with _stop_signals_as_interrupts():
                 status = _run(make_parser(package).parse_args(argv), sdk)
         finally:
             sys.stdout.flush()  # also after --help
@@ -56,17 +60,18 @@ def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: 
 
 
 @contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
+def _stop_signals_as_interrupts() -> Iterator[None]:
     """So that a command that is told to stop still removes its workers and unfinished files."""
-    is_ours = threading.current_thread() is threading.main_thread()
-    if not is_ours or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        yield
-        return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    known = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    ours = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _run(arguments: argparse.Namespace, sdk: Sdk | None) -> int:

@@ -1,5 +1,6 @@
 """Reads the files of a command, and reports what is wrong with them."""
 
+import errno
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -84,6 +85,8 @@ class Logs:
 def _files_in(name: str, not_a_log: str | None, keys: list[str]) -> list[LogFile | OSError]:
     try:
         if name == "-":
+            if sys.stdin is None:
+                raise OSError(errno.EBADF, "standard input is closed", "<stdin>")
             return [LogFile(name, None, 0)]
         other = not_a_log and Path(name).is_dir() and Path(not_a_log).resolve()
         return [file for file in logs_in(name, keys) if Path(file.path).resolve() != other]

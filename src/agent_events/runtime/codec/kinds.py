@@ -45,6 +45,8 @@ def validate(sdk: Sdk, document: object) -> Model:
             with suppress(ValidationError):
                 return _as_version(version, plain)
     usage = sdk.versions_of("usage")
+    if not marked and (wrapped := _wrapped(sdk, plain)):
+        raise wrapped
     raise _newer(plain, of_its_kind or usage) or refusal or _unmarked(sdk, of_its_kind)
 
 
@@ -84,6 +86,18 @@ def _newer(document: Mapping[str, object], versions: list[Version]) -> InvalidEv
         if known and isinstance(given, int | float) and given >= max(known) + 1:
             reason = f"is newer than {max(known)}, the last that this release reads"
             return invalid(f"{reason}; upgrade agent-events", key)
+    return None
+
+
+def _wrapped(sdk: Sdk, document: Mapping[str, object]) -> InvalidEventError | None:
+    for name, value in islice(document.items(), _MANY_KEYS):
+        if (isinstance(value, dict) and any(key in value for key in sdk.signature_keys)) or (
+            isinstance(value, str) and any(f'"{key}"' in value for key in sdk.signature_keys)
+        ):
+            return invalid(
+                f"the event is wrapped in the key {name!r:.40}, as Docker and log collectors wrap"
+                " each line; take it out of that key first"
+            )
     return None
 
 

@@ -7,6 +7,8 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import IO
 
+from pydantic_core import from_json
+
 from agent_events.runtime.errors import InvalidEventError, invalid
 
 Records = Iterator[tuple[int, bytes | InvalidEventError]]
@@ -178,7 +180,20 @@ def _misplaced(text: bytes) -> InvalidEventError | None:
         return invalid("a JSON array; write one event a line, or use the suffix .json")
     if b"\r" in text and b"}\r{" in text:
         return invalid("lines end in a bare carriage return; save the file with LF or CRLF")
+    if (start := text.find(b'{"')) > 0 and text[:1] != b"{" and _is_json(text[start:]):
+        return invalid(
+            "the line has a prefix before its JSON, as `kubectl logs --timestamps` and"
+            " `docker compose logs` add one; save the log without it, or cut it off"
+        )
     return None
+
+
+def _is_json(text: bytes) -> bool:
+    try:
+        from_json(text)
+    except ValueError:
+        return False
+    return True
 
 
 def _continues_pretty_print(line: bytes) -> bool:
