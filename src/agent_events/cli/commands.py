@@ -1,6 +1,8 @@
 """Runs a command, or says which extra it needs."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -44,7 +46,10 @@ def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: 
     try:
         try:
             with _stop_signals_as_interrupts():
-                status = _run(make_parser(package).parse_args(argv), sdk)
+                arguments = make_parser(package).parse_args(argv)
+                if argv is None and arguments.command in ("init", "generate"):
+                    _stop_collecting_garbage()
+                status = _run(arguments, sdk)
         finally:
             sys.stdout.flush()  # also after --help
     except KeyboardInterrupt:
@@ -57,6 +62,13 @@ def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: 
             warn(f"cannot write the output: {error.strerror}")
             return UNREADABLE
     return status
+
+
+def _stop_collecting_garbage() -> None:
+    """For a process of the command's own. Generating keeps most of what it builds until the end,
+    so the collector would take a quarter of the time and free little."""
+    gc.disable()
+    atexit.register(gc.freeze)  # or Python would collect once more as it exits
 
 
 @contextmanager
