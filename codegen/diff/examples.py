@@ -27,6 +27,8 @@ _MOST_MEMBERS = 2000
 
 
 class Search:
+    """One search serves a whole comparison, so that each node's validator is compiled once."""
+
     def __init__(self) -> None:
         self._cases = Cases()
         self._found: dict[object, list[Json]] = {}
@@ -35,6 +37,9 @@ class Search:
 
     def witness(self, accepting: Schema, refusing: Schema) -> list[Json]:
         """A list of one document, or an empty one, since null is a document too."""
+        # What an earlier question found may have been cut short by its own limits.
+        self._found.clear()
+        self._tries_left = _MOST_TRIES
         accepts, other = self._validator(accepting).is_valid, self._validator(refusing).is_valid
         values = self._values(self._cases.of(accepting), (refusing,))
         return [value for value in values if accepts(value) and not other(value)][:1]

@@ -12,7 +12,7 @@ from ..refusal import RefusalError, Warnings
 from ..schema import Json, Kind, Schema, within
 from .changes import Change, changes
 from .examples import Search
-from .proofs import are_identical, covers
+from .proofs import covers, unchanged
 
 Rollout = Literal["any order", "readers first", "writers first", "new version"]
 _Pair: TypeAlias = tuple[Schema | None, Schema | None]
@@ -71,11 +71,16 @@ def compare(
         if not pairs:
             hint = "neither file constrains anything, so there is nothing to compare"
             raise RefusalError(new.root.location, f"{hint}. Are these schemas?")
-        forward, backward = [], []
+        same = unchanged((before, after) for before, after in pairs.values() if before and after)
+        search, forward, backward = Search(), [], []
         for done, (name, (before, after)) in enumerate(pairs.items()):
             on_progress(name or "", done / len(pairs))
-            forward.append(replace(_answer_for_pair(before, after), definition=name))
-            backward.append(replace(_answer_for_pair(after, before), definition=name))
+            if (before, after) in same:  # as most of an API's are, and the search is slow
+                answers = Answer("safe"), Answer("safe")
+            else:
+                answers = _answer(before, after, search), _answer(after, before, search)
+            forward.append(replace(answers[0], definition=name))
+            backward.append(replace(answers[1], definition=name))
         unsafe = [
             node
             for pair, each in zip(pairs.values(), forward, strict=True)
@@ -84,15 +89,6 @@ def compare(
         ]
         listed = changes(old, new, within(unsafe), lists_notes=lists_notes)
     return Report(_worst_first(forward), _worst_first(backward), listed)
-
-
-def answer(writer: Schema, reader: Schema) -> Answer:
-    """`breaks` rests on an example and `safe` on a proof. An example outweighs a proof."""
-    if are_identical(writer, reader):  # as most of an API's definitions are, and the search is slow
-        return Answer("safe")
-    for document in Search().witness(writer, reader):
-        return Answer("breaks", document)
-    return Answer("safe" if covers(reader, writer) else "unsure")
 
 
 def _pairs(old: Loaded, new: Loaded) -> dict[str | None, _Pair]:
@@ -105,13 +101,16 @@ def _pairs(old: Loaded, new: Loaded) -> dict[str | None, _Pair]:
     return pairs
 
 
-def _answer_for_pair(writer: Schema | None, reader: Schema | None) -> Answer:
+def _answer(writer: Schema | None, reader: Schema | None, search: Search) -> Answer:
+    """`breaks` rests on an example and `safe` on a proof. An example outweighs a proof."""
     if writer is None:
         return Answer("safe")
     if reader is None:
-        example = answer(writer, Schema(writer.location, Kind.NONE))
+        example = _answer(writer, Schema(writer.location, Kind.NONE), search)
         return Answer("breaks", example.witness, is_missing=True)
-    return answer(writer, reader)
+    for document in search.witness(writer, reader):
+        return Answer("breaks", document)
+    return Answer("safe" if covers(reader, writer) else "unsure")
 
 
 def _worst_first(answers: list[Answer]) -> list[Answer]:
