@@ -10,13 +10,7 @@ from operator import attrgetter
 import pytest
 
 import agent_events
-import agent_events.clients
-import agent_events.langchain
-import agent_events.litellm
-import agent_events.openai_agents
-import agent_events.otel
 import agent_events.prices
-import agent_events.pydantic_ai
 import agent_events.tables
 import agent_events.testing
 import agent_events.totals
@@ -98,16 +92,10 @@ def test_the_public_names_are_pinned():
     assert all(getattr(agent_events, name) for name in agent_events.__all__)
     assert set(dir(agent_events)) >= set(agent_events.__all__)
     assert not hasattr(agent_events, "UsageRecorders")
-    assert agent_events.langchain.__all__ == ["UsageCallbackHandler"]
     assert set(agent_events.exact.__all__) == set(EXACT.split())
     assert agent_events.prices.__all__ == ["DATA_VERSION", "ModelRates", "Rates", "cost"]
     assert agent_events.totals.__all__ == ["Group", "Summary", "Totals", "summarize"]
-    assert agent_events.otel.__all__ == ["OtelSink", "OtelSpanSink"]
     assert agent_events.tables.__all__ == ["read_table"]
-    assert agent_events.litellm.__all__ == ["UsageLogger"]
-    assert agent_events.pydantic_ai.__all__ == ["UsageCapability"]
-    assert agent_events.openai_agents.__all__ == ["UsageProcessor"]
-    assert agent_events.clients.__all__ == ["instrument"]
     assert agent_events.testing.__all__ == [
         "agent_event",
         "deterministic",
@@ -116,8 +104,29 @@ def test_the_public_names_are_pinned():
     ]
 
 
-@pytest.mark.parametrize("name", PARAMETERS)
+ADAPTERS = {
+    "clients": ["instrument"],
+    "langchain": ["UsageCallbackHandler"],
+    "litellm": ["UsageLogger"],
+    "openai_agents": ["UsageProcessor"],
+    "otel": ["OtelSink", "OtelSpanSink"],
+    "pydantic_ai": ["UsageCapability"],
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("module", ADAPTERS)
+def test_an_adapters_names_are_pinned(module):
+    assert import_module(f"agent_events.{module}").__all__ == ADAPTERS[module]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.slow] * (n.split(".")[0] in ADAPTERS)) for n in PARAMETERS],
+)
 def test_the_parameters_are_pinned(name):
+    if (module := name.split(".")[0]) in ADAPTERS:
+        import_module(f"agent_events.{module}")
     parameters = signature(attrgetter(name)(agent_events)).parameters.values()
     spelt = ["*" * (p.kind is Parameter.KEYWORD_ONLY) + p.name for p in parameters]
     assert spelt == PARAMETERS[name].split()

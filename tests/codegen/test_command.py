@@ -213,6 +213,7 @@ Order(shape=order.shape, pair=(1, 1))  # type: ignore[arg-type]
 """
 
 
+@pytest.mark.slow
 def test_the_output_passes_mypy_and_ruff(generate):
     for number, (schema, *_) in enumerate(CASES.values()):
         generate(schema)
@@ -225,6 +226,7 @@ def test_the_output_passes_mypy_and_ruff(generate):
     assert python(["-m", "mypy", "--strict", "."]).startswith("Success")
 
 
+@pytest.mark.slow
 def test_it_works_from_a_wheel_that_takes_only_its_own_name(generate, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)

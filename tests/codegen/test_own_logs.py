@@ -67,6 +67,7 @@ def test_validate_takes_a_schema(tmp_path, capsys, jobs):
     assert "the root accepts every document" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_mypy_sees_the_type_of_a_union_with_no_cast(generated):
     program = f"""
 from typing import assert_type

@@ -3,6 +3,8 @@
 import re
 from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 
+import pytest
+
 from tests.samples import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
@@ -33,3 +35,9 @@ def commands(console):
 
 def assert_shown(shown, printed):
     assert OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE), printed
+
+
+def as_cases(pages):
+    """`make test` runs the README, and leaves the other pages to `make test-all`."""
+    slow = [pytest.mark.slow]
+    return [pytest.param(p, id=p.name, marks=[] if p.name == "README.md" else slow) for p in pages]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.docs.manual import PAGES, assert_shown, blocks, commands, schema_blocks
+from tests.docs.manual import PAGES, as_cases, assert_shown, blocks, commands, schema_blocks
 from tests.samples import PROJECT, SCHEMA_FILES
 
 OWN_SDK = PROJECT / "docs/guides/own-sdk.md"
@@ -48,8 +48,7 @@ def follow(page_blocks, folder, source, **environment):
                 assert_shown(shown, printed_by(["sh", "-c", line]))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("page", [*filter(schema_blocks, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", as_cases(filter(schema_blocks, PAGES)))
 def test_a_change_to_the_shipped_schemas(tmp_path, page):
     for name in ("codegen", "schemas", "src"):
         shutil.copytree(PROJECT / name, tmp_path / name, symlinks=True)

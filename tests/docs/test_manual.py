@@ -11,10 +11,9 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from confluent_kafka import Producer
 
 from tests.codegen.sdk.application import command as run_command
-from tests.docs.manual import PAGES, assert_shown, blocks, commands
+from tests.docs.manual import PAGES, as_cases, assert_shown, blocks, commands
 from tests.samples import PROJECT, schema
 
 IN_ANY_FOLDER = [page for page in PAGES if blocks(page) and page.name != "own-sdk.md"]
@@ -24,15 +23,12 @@ IN_ANY_FOLDER = [page for page in PAGES if blocks(page) and page.name != "own-sd
 def readers_machine(server, tmp_path, monkeypatch):
     """An empty folder with the example log, and every service on loopback."""
     server.request_ids = map(str, count())
-    kafka = Producer({"test.mock.num.brokers": 1, "log_level": 0})
-    [broker] = kafka.list_topics(timeout=30).brokers.values()
     urls = ("OPENAI_BASE_URL", "OPENAI_API_BASE", "ANTHROPIC_BASE_URL")
     urls += ("OTEL_EXPORTER_OTLP_ENDPOINT",)
     environment = dict.fromkeys(urls, server.url) | {
         "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT": f"{server.url}/v1/logs",
         "OPENAI_API_KEY": "unused",
         "ANTHROPIC_API_KEY": "unused",
-        "KAFKA_BROKERS": f"{broker.host}:{broker.port}",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHONUTF8": "1",
     }
@@ -42,12 +38,23 @@ def readers_machine(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     shutil.copytree(PROJECT / "docs/examples", tmp_path, dirs_exist_ok=True)
-    yield  # noqa: PT022 (the broker lives as long as this frame)
+
+
+@pytest.fixture
+def kafka(monkeypatch):
+    from confluent_kafka import Producer
+
+    cluster = Producer({"test.mock.num.brokers": 1, "log_level": 0})
+    [broker] = cluster.list_topics(timeout=30).brokers.values()
+    monkeypatch.setenv("KAFKA_BROKERS", f"{broker.host}:{broker.port}")
+    return cluster  # the broker lives as long as this does
 
 
 @pytest.mark.usefixtures("readers_machine")
-@pytest.mark.parametrize("page", IN_ANY_FOLDER, ids=lambda page: page.name)
-def test_the_examples_run(page, capsys, caplog):
+@pytest.mark.parametrize("page", as_cases(IN_ANY_FOLDER))
+def test_the_examples_run(page, capsys, caplog, request):
+    if "KAFKA_BROKERS" in page.read_text("utf-8"):
+        request.getfixturevalue("kafka")
     names = {"__name__": "__main__"}
     for language, text in blocks(page):
         if language == "python":

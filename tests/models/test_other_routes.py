@@ -5,7 +5,6 @@ import tracemalloc
 from enum import Enum
 from functools import cached_property
 
-import numpy
 import pytest
 from pydantic import ValidationError
 
@@ -71,7 +70,10 @@ def test_a_str_enum_gives_its_value_in_the_id_too(model):
     assert event.event_id == "a\\:1:a:1"
 
 
+@pytest.mark.slow
 def test_numpy_counts_are_read_from_a_response_and_refused_by_name_as_arguments(model):
+    import numpy
+
     usage = {"input_tokens": numpy.int64(9), "output_tokens": numpy.float32(2)}
     event = model.record(
         {"type": "message", "usage": usage | {"cache_read_input_tokens": numpy.uint8(3)}}

@@ -120,6 +120,7 @@ assert [name.split(".")[1] for name in names] == ["usage", "usage", "agent", "ra
 """
 
 
+@pytest.mark.slow
 def test_a_program_sees_narrow_types_and_every_name(grown):
     grown.lint(PROGRAM)
 

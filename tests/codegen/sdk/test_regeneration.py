@@ -82,6 +82,7 @@ def misuse_and_narrow(event: UsageEvent) -> None:
 """
 
 
+@pytest.mark.slow
 def test_new_fields_are_typed_keywords_and_everything_passes_the_linters(edited):
     edited.lint(PROGRAM)
 

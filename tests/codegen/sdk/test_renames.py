@@ -122,6 +122,7 @@ main(["trace", "mixed.jsonl", "--session", "r"], sdk=a.events.SDK)
     assert "grep" in "".join(trace)
 
 
+@pytest.mark.slow
 def test_the_renamed_sdk_passes_mypy_which_sees_the_current_type(renamed):
     (renamed.folder / "use.py").write_text(
         "from typing import assert_type\n"

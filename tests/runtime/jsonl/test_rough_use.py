@@ -254,6 +254,7 @@ def test_a_call_that_is_open_at_exit_is_written_once_even_if_the_sink_was_closed
     assert [event.input_tokens for event in read_events(log)] == [41, 41]
 
 
+@pytest.mark.slow
 def test_so_is_a_langchain_run(log):
     code = """
 import uuid

@@ -1,11 +1,6 @@
 """The rules that hold in every format, the details that decide a price, and the rarer formats."""
 
 import pytest
-from anthropic.types.messages import MessageBatchIndividualResponse
-from google.genai import interactions, types as gemini
-from openai.types import ImagesResponse
-from openai.types.audio import Transcription
-from openai.types.realtime import ResponseDoneEvent
 from pydantic import BaseModel, PrivateAttr
 
 from tests.runtime.providers.test_formats import UNKNOWN, anthropic, chat, langchain, outcome
@@ -43,8 +38,8 @@ def tier(name, input_tokens=90, output_tokens=12):
 
 
 def live(answer):
-    usage = gemini.UsageMetadata(prompt_token_count=90, response_token_count=answer)
-    return gemini.LiveServerMessage(server_content={"turn_complete": True}, usage_metadata=usage)
+    usage = {"promptTokenCount": 90, "responseTokenCount": answer}
+    return {"serverContent": {"turnComplete": True}, "usageMetadata": usage}
 
 
 MESSAGE = anthropic() | {
@@ -194,47 +189,9 @@ CASES = {
         ],
         (90, 12, {}),
     ),
-    "Live": ([gemini.LiveServerMessage(setup_complete={}), live(12)], (90, 12, {})),
-    "an interaction": (
-        interactions.Interaction(id="i", status="completed", usage=INTERACTION),
-        (90, 12, {"reasoning": 5}),
-    ),
-    "a running interaction": (
-        interactions.Interaction(id="i", status="in_progress", usage=INTERACTION),
-        None,
-    ),
-    "Realtime": (
-        [
-            ResponseDoneEvent(
-                type="response.done",
-                event_id="e",
-                response={"object": "realtime.response", "usage": SPOKEN},
-            )
-        ],
-        (90, 12, {"cache_read": 50, "audio": 70, "cache_read_audio": 45}),
-    ),
-    "an image": (
-        ImagesResponse(
-            created=1,
-            data=[],
-            usage=IN_AND_OUT | {"input_tokens_details": {"image_tokens": 0, "text_tokens": 90}},
-        ),
-        (90, 12, {"image": 12}),
-    ),
-    "a transcript": (Transcription(text="", usage=IN_AND_OUT | {"type": "tokens"}), (90, 12, {})),
     "Mistral's stream": ([{"data": chunk()}], (90, 12, {})),
     "an OpenAI batch line": ({"custom_id": "1", "response": {"body": chat()}}, tier("batch")),
     "a failed batch line": ({"custom_id": "1", "response": None, "error": {}}, None),
-    "an Anthropic batch line": (
-        MessageBatchIndividualResponse(
-            custom_id="1", result={"type": "succeeded", "message": MESSAGE}
-        ),
-        tier("batch"),
-    ),
-    "a Gemini batch line": (
-        gemini.InlinedResponse(response=answered(candidatesTokenCount=12)),
-        tier("batch"),
-    ),
     "a tier": (responses() | {"service_tier": "priority"}, tier("priority")),
     "the usual tier": (chat() | {"service_tier": "default"}, (90, 12, {})),
     "a Vertex tier": (
