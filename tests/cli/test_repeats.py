@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agent_events import InvalidEventError, parse
+from agent_events.billing import repeats
 from agent_events.tables import read_table
 from agent_events.totals import summarize
 from tests.samples import UNKNOWN_USAGE, USAGE
@@ -34,6 +35,13 @@ def test_only_a_unique_request_id_with_the_same_counts_is_a_repeat(changes, coun
     events = [*map(parse, calls(*changes))]
     keys = {read_table([event])["call_key"][0].as_py() for event in events}
     assert (summarize(events).overall.calls, len(read_table(events)), len(keys)) == (counted,) * 3
+
+
+def test_a_request_id_that_is_also_a_workspace_is_no_repeat(monkeypatch):
+    monkeypatch.setattr(repeats, "_BUCKETS", 1)  # as crowded as in a large log
+    events = calls({"workspace_id": "42"}, {"provider_request_id": "42"})
+    summary = summarize(map(parse, events))
+    assert (summary.overall.calls, summary.shared_request_ids) == (2, 0)
 
 
 def test_a_request_is_in_only_one_of_two_selections():

@@ -83,7 +83,8 @@ class Repeats:
             elif request_id:
                 # An unknown call does not repeat one with counts. No id holds a control character.
                 key = f"\t{request_id}" if status == "unknown" else request_id
-                counts, tenant = hash((inputs, outputs)), hash(workspace)
+                # In a tuple, since the table must not take a workspace's hash for that of an id.
+                counts, tenant = hash((inputs, outputs)), hash((workspace,))
                 earlier = add_request(key, counts, tenant)
                 if earlier and (verdict := self._judge_request(key, counts, tenant, earlier)):
                     verdicts[index] = verdict
@@ -98,7 +99,7 @@ class Repeats:
         )
         if same is None:
             return Verdict.SHARES_REQUEST_ID
-        tenants = {same[1], tenant} - {hash(UNATTRIBUTED)}
+        tenants = {same[1], tenant} - {hash((UNATTRIBUTED,))}
         return Verdict.OTHER_TENANT if len(tenants) > 1 else Verdict.REPEAT
 
 
@@ -106,7 +107,7 @@ class _PackedTable:
     """Keeps two numbers for each id in 24 bytes, where a `dict` would take about 200.
 
     An id is known by its 64-bit hash, which differs in each run. Among ten million ids, two share
-    one with a chance of three in a million, and they then show as a conflict, not as a repeat.
+    one with a chance of three in a million. They are a repeat only if their counts agree as well.
     """
 
     def __init__(self) -> None:
