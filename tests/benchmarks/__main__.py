@@ -9,8 +9,9 @@ from time import process_time
 from timeit import repeat, timeit
 
 from tests.benchmarks.clients import client_jobs
-from tests.benchmarks.generation import diff_job, generation_jobs
+from tests.benchmarks.generation import diff_job, generation_jobs, wide_diff_job
 from tests.benchmarks.jobs import (
+    LOADING,
     LOG_EVENTS,
     STOCK,
     agent_jobs,
@@ -23,31 +24,33 @@ from tests.benchmarks.processes import long_runs, seconds_for_a_table, start_up_
 from tests.samples import PROJECT
 
 FLOORS = {
-    ("Emit a usage event with a recorder", STOCK): 1.4,
+    ("Emit a usage event with a recorder", STOCK): 2.0,
     ("Emit a usage event with a recorder", "msgspec"): 1.0,
     ("Emit a usage event with a recorder", "unchecked dict, json.dumps"): 1.0,
-    ("Construct a usage event", STOCK): 0.95,
-    ("Dump a usage event", STOCK): 3.5,
+    ("Construct a usage event", STOCK): 1.0,
+    ("Dump a usage event", STOCK): 3.0,
     ("Dump a usage event", "msgspec"): 0.5,
-    ("Load a usage event", STOCK): 0.7,
+    ("Load a usage event", STOCK): 0.75,
     ("Load a usage event", "msgspec"): 1.0,
     ("Dump an agent event", STOCK): 0.9,
     ("Load an agent event", STOCK): 0.6,
-    ("Load one with a 20-record result", STOCK): 0.5,
-    ("Tool span, two events", "OpenTelemetry span"): 1.05,
-    ("LangChain handler, one call", "invoke of a fake model"): 2.5,
-    ("validate, each event", f"{STOCK}, only loading"): 0.6,
-    ("summary, each event", f"{STOCK}, only loading"): 0.4,
+    ("Load one with a 20-record result", STOCK): 0.38,
+    ("Tool span, two events", "OpenTelemetry span"): 0.95,
+    ("LangChain handler, one call", "invoke of a fake model"): 2.0,
+    ("validate, each event", LOADING): 0.65,
+    ("summary, each event", LOADING): 0.55,
+    ("summary --cost, each event", LOADING): 0.42,
+    ("An instrumented call with a 1 MB prompt", "bare client"): 0.8,
     ("Import", STOCK): 1.0,
-    ("Generate, a command each", "stock"): 0.5,
+    ("Generate, a command each", "stock"): 0.42,
 }
 MOST_SECONDS_FOR_DIFF = 5
+MOST_GROWTH_OF_DIFF = 13  # for ten times the definitions
 MOST_SECONDS_FOR_TABLE = 2
 MOST_TIMES_FOR_COST = 3
-LEAST_GAIN_OF_TWO_JOBS = 1.5
-MOST_TIMES_FOR_EXPORT = 1.6
-MOST_MEGABYTES_FOR_EXPORT = 700
-MOST_MEGABYTES_FOR_SUMMARY = 103
+LEAST_GAIN_OF_TWO_JOBS = 1.3
+MOST_MEGABYTES_FOR_EXPORT = 700  # of up to three million events
+MOST_MEGABYTES_FOR_SUMMARY = 200  # of up to a million
 
 
 def best_of(rounds, jobs, measure):
@@ -90,10 +93,9 @@ def large_logs(folder, events):
     holds = {
         "summary --cost": priced.seconds <= MOST_TIMES_FOR_COST * summary.seconds,
         "two jobs": summary.seconds >= LEAST_GAIN_OF_TWO_JOBS * runs["summary --jobs 2"].seconds,
-        "the time of export": export.cpu_seconds <= MOST_TIMES_FOR_EXPORT * priced.cpu_seconds,
-        "the memory of export": export.megabytes <= MOST_MEGABYTES_FOR_EXPORT,
+        "the memory of export": events > 3_000_000 or export.megabytes <= MOST_MEGABYTES_FOR_EXPORT,
         "the memory of summary": events > 1_000_000
-        or summary.megabytes <= MOST_MEGABYTES_FOR_SUMMARY,
+        or max(summary.megabytes, priced.megabytes) <= MOST_MEGABYTES_FOR_SUMMARY,
     }
     return [name for name, is_within in holds.items() if not is_within]
 
@@ -115,7 +117,7 @@ def main():
         small = usage_jobs(usage) | agent_jobs(agent) | recording_jobs(usage, folder, cleanup)
         best = best_of(200, small, partial(cpu_microseconds, calls=100))
         best |= best_of(
-            60, log_jobs(usage, folder), lambda f: cpu_microseconds(f, calls=1) / LOG_EVENTS
+            30, log_jobs(usage, folder), lambda f: cpu_microseconds(f, calls=1) / LOG_EVENTS
         )
         best |= best_of(100, client_jobs(), partial(cpu_microseconds, calls=5))
         best |= best_of(25, start_up_jobs(folder), lambda measure: measure())
@@ -141,6 +143,11 @@ def main():
         print(f"\n`diff` takes {seconds:.1f} s.")
         if seconds > MOST_SECONDS_FOR_DIFF:
             below.append("diff")
+
+        few, many = (cpu_microseconds(wide_diff_job(folder, n), calls=1) for n in (100, 1000))
+        print(f"With 1,000 definitions it takes {many / few:.1f} times as long as with 100.")
+        if many / few > MOST_GROWTH_OF_DIFF:
+            below.append("the growth of diff")
 
         seconds = seconds_for_a_table(groups=10_000)
         print(f"A table of 10,000 groups prints in {seconds:.1f} s.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import subprocess
 import sys
@@ -14,14 +15,14 @@ from agent_events.cli import main
 from tests.benchmarks.processes import cached_bytecode
 from tests.samples import PROJECT, SCHEMA_FILES
 
-# ruff is the faster of its formatters, and the one that this generator uses.
+# ruff is faster than its default formatters.
 _STOCK = "--input-file-type jsonschema --output-model-type pydantic_v2.BaseModel --formatters ruff-format"
 
 
 def generation_jobs(folder, schemas):
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     files = sorted(map(str, schemas.glob("*.json")))
-    ours = [["generate", file, "--out", str(folder / "ours")] for file in files]
+    ours = [["generate", file, "--out", str(folder / f"ours_{n}")] for n, file in enumerate(files)]
     theirs = [["--input", f, "--output", str(folder / "theirs.py"), *_STOCK.split()] for f in files]
     return {
         "Generate, in one process": {
@@ -42,6 +43,27 @@ def diff_job(folder):
     return partial(_as_commands, cached_bytecode(folder), "agent-events", [["diff", old, new]])
 
 
+def wide_diff_job(folder, definitions):
+    """Two schemas of this many definitions, which all use one more. One limit is loosened."""
+
+    def saved(name, longest):
+        shelf = {"type": "object", "properties": {"label": {"type": "string"}}}
+        parts = {
+            f"Part{number}": {
+                "type": "object",
+                "properties": {
+                    f"code{number}": {"type": "string", "maxLength": 9 if number else longest},
+                    "shelf": {"$ref": "#/$defs/Shelf"},
+                },
+            }
+            for number in range(definitions)
+        }
+        (folder / name).write_text(json.dumps({"$defs": parts | {"Shelf": shelf}}))
+        return str(folder / name)
+
+    return partial(_in_this_process, main, [["diff", saved("old.json", 5), saved("new.json", 9)]])
+
+
 def _in_this_process(command, runs):
     with contextlib.redirect_stdout(said := io.StringIO()), contextlib.redirect_stderr(said):
         for arguments in runs:
@@ -50,4 +72,5 @@ def _in_this_process(command, runs):
 
 def _as_commands(environment, command, runs):
     for arguments in runs:
-        subprocess.run([command, *arguments], capture_output=True, env=environment)
+        result = subprocess.run([command, *arguments], capture_output=True, env=environment)
+        assert result.returncode == (arguments[0] == "diff"), result.stderr  # the edit is unsafe

@@ -2,7 +2,7 @@
 
 import io
 import json
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from uuid import uuid4
 
@@ -20,7 +20,9 @@ from tests.benchmarks.peers import msgspec_usage_struct
 from tests.samples import AGENT, COUNTS, MODEL, USAGE, make_model, make_recorder
 
 STOCK = "tuned stock"
-LOG_EVENTS = 2000
+LOADING = f"{STOCK}, only loading"
+LOG_EVENTS = 5000
+PRICED_MODEL = "claude-sonnet-4-5"
 
 _OWN_FIELDS = ("provider_request_id", "parent_run_id", "turn_id", "started_at")
 _SHARED_FIELDS = ("thread_id", "workspace_dir", "scope", "source_agent")
@@ -137,10 +139,12 @@ def log_jobs(stock, folder):
     with JsonlSink(log) as sink:
         model = make_model(sink)
         for number in range(LOG_EVENTS):
-            model.confirmed(**COUNTS, provider_request_id=f"req_{number}", turn_id=str(number % 5))
+            own = {"provider_request_id": f"req_{number}", "turn_id": str(number % 5)}
+            counts = COUNTS | {"input_tokens": COUNTS["input_tokens"] + number}
+            model.confirmed(**counts, **own, upstream_model_id=PRICED_MODEL)
 
     def command(*arguments):
-        with redirect_stdout(io.StringIO()):
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             assert main([*arguments, str(log)]) == 0
 
     def load_with_stock():
@@ -148,11 +152,17 @@ def log_jobs(stock, folder):
             for line in lines:
                 stock.model_validate_json(line)
 
-    peer = {f"{STOCK}, only loading": load_with_stock}
+    peer = {LOADING: load_with_stock}
+    summary = partial(command, "summary", "--by", "turn_id")
     return {
         "validate, each event": {"sdk": partial(command, "validate"), **peer},
-        "summary, each event": {"sdk": partial(command, "summary", "--by", "turn_id"), **peer},
+        "summary, each event": {"sdk": summary, **peer},
+        "summary --cost, each event": {"sdk": partial(summary, "--cost"), **peer},
     }
+
+
+def discard(event):
+    """A sink that costs nothing."""
 
 
 def _new_call(template, now):
@@ -170,7 +180,7 @@ def _langchain_job():
     counts = {"input_tokens": 4100, "output_tokens": 275, "total_tokens": 4375}
     reply = AIMessage("Tehanu", usage_metadata=counts, response_metadata={"model_name": "acme"})
     result = LLMResult(generations=[[ChatGeneration(message=reply)]])
-    handler, parent_id = UsageCallbackHandler(make_recorder()), uuid4()
+    handler, parent_id = UsageCallbackHandler(make_recorder(discard)), uuid4()
     metadata = {"ls_provider": "anthropic", "ls_model_name": "acme", "thread_id": "thread-42"}
 
     def handle():

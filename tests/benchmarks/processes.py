@@ -13,7 +13,7 @@ from typing import NamedTuple
 from agent_events import parse
 from agent_events.cli.summary_formats import Report, write_table
 from agent_events.totals import summarize
-from tests.benchmarks.jobs import STOCK
+from tests.benchmarks.jobs import PRICED_MODEL, STOCK
 from tests.samples import COUNTS, MODEL, USAGE
 
 _BIND = f"""
@@ -21,10 +21,10 @@ import agent_events
 recorder = agent_events.UsageRecorder(deployment_id="d", workspace_id="w", sink=sink)
 model = recorder.model(**{MODEL})
 """
-_ROUNDS_OF_LONG_JOBS = 3
+_ROUNDS_OF_LONG_JOBS = 2
 _IMPORT_STOCK = "import orjson, stock_usage, stock_agent"
 _START_UP = {
-    "Import": {"sdk": "import agent_events", STOCK: _IMPORT_STOCK},
+    "Import": {"sdk": "from agent_events import UsageRecorder", STOCK: _IMPORT_STOCK},
     "Import and first event": {
         "sdk": f"sink = None{_BIND}agent_events.dumps(model.confirmed(**{COUNTS}))",
         STOCK: f"{_IMPORT_STOCK}\nstock_usage.Event(**{USAGE}).model_dump_json()",
@@ -67,7 +67,7 @@ def long_runs(folder, events):
     log = folder / f"{events}.jsonl"
     emit = f"import agent_events\nsink = agent_events.JsonlSink({json.dumps(str(log))}){_BIND}"
     emit += f"for n in range({events}): model.confirmed(**{COUNTS}, "
-    emit += "upstream_model_id='claude-sonnet-4-5', provider_request_id=f'req_{n}')"
+    emit += f"upstream_model_id={PRICED_MODEL!r}, provider_request_id=f'req_{{n:024}}')"
     yield "emit to a file", _run("-c", emit)
     summary, export = "summary --by model_alias", f"export --out {folder / 'calls.parquet'}"
     commands = {
