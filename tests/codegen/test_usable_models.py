@@ -110,10 +110,10 @@ def test_a_long_string_under_a_word_boundary_gets_its_true_verdict(tmp_path):
     assert not generated.accepts(f"{filler}endless")
 
 
-def test_a_package_that_release_8e18bb5_generated_still_works(monkeypatch):
+def test_a_package_that_version_0_1_generated_still_works(monkeypatch):
     monkeypatch.syspath_prepend(PROJECT / "tests/data")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    from release_8e18bb5 import Shipment
+    from generated_by_0_1 import Shipment
 
     document = {
         "shipmentId": "s-1",

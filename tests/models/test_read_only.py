@@ -19,7 +19,7 @@ WAYS = {
     "deepcopy": lambda: copy.deepcopy(parse(DOCUMENT)),
     "pickle": lambda: pickle.loads(pickle.dumps(parse(DOCUMENT))),
     "an old pickle": lambda: pickle.loads(
-        (PROJECT / "tests/data/release-154dc81.pickle").read_bytes()
+        (PROJECT / "tests/data/pickled-by-0.1.pickle").read_bytes()
     )[2],
 }
 CHANGES = {

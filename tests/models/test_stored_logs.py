@@ -18,7 +18,7 @@ def test_a_released_log_opens_whole(name):
 
 
 def test_events_that_a_release_pickled_still_load():
-    stored = pickle.loads((PROJECT / "tests/data/release-154dc81.pickle").read_bytes())
+    stored = pickle.loads((PROJECT / "tests/data/pickled-by-0.1.pickle").read_bytes())
     documents = [USAGE, UNKNOWN_USAGE, AGENT | {"undeclared": [1]}]
     assert stored == [parse(document) for document in documents]
     assert [json.loads(dumps(event)) for event in stored] == documents
