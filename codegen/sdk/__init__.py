@@ -1,1 +1,1 @@
-"""Generates this project's own models, in src/agent_events/models, from schemas/."""
+"""Generates an SDK: the models of a folder of event schemas, and their bindings to the runtime."""

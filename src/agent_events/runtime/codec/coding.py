@@ -46,8 +46,8 @@ def loads(sdk: Sdk, data: bytes | str, kind: str | None = None, model: object = 
         return load_as(model, data)
     # Guessing the kind saves decoding twice: only a usage event's first key is in snake_case. Each
     # model refuses the others' events, so after a wrong guess the decoded keys decide.
-    start = data[_FIRST_KEY]
-    seems_usage = "_" in start if isinstance(start, str) else _UNDERSCORE in start
+    first_key = data[_FIRST_KEY]
+    seems_usage = "_" in first_key if isinstance(first_key, str) else _UNDERSCORE in first_key
     event = None
     if len(data) < _LONG_FOR_USAGE or (not seems_usage and _has_agent_key(sdk, data)):
         try:
