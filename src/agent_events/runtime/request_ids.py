@@ -22,7 +22,7 @@ def call_key(event: UsageShape) -> str:
     """A text that is the same for all the events that are about one call."""
     request_id = event.provider_request_id
     if request_id and is_unique(request_id):
-        return f"{request_id} {event.input_tokens or 0} {event.output_tokens or 0}"
+        return f"{request_id} {event.input_tokens} {event.output_tokens}"
     return event.event_id
 
 
