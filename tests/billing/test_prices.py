@@ -197,6 +197,8 @@ def test_what_has_no_sure_price_is_none(model):
         event(inputs={"tier_reserved": 1000}),
         event("whisper-large-v3", "groq"),
         event(inputs={"cache_read": 1001}),
+        event("perplexity/sonar-deep-research", "openrouter", outputs={"reasoning": 101}),
+        event(inputs={"tier_flex": 1000, "tier_priority": 1000}),
         event("gpt-5", "azure", inputs={"tier_flex": 1000}),  # a reseller sets its own tiers
         event("gemini-2.5-flash", "google", inputs={"cache_read": 200, "audio": 300}),
         event("gemini-2.5-flash", "google", inputs={"cache_read": 500, "audio": 600}),
@@ -239,3 +241,12 @@ def test_a_fee_for_each_request_is_charged_once():
     )
     assert expected.model_price.requests_kcount
     assert cost(event("sonar", "perplexity")) == expected.total_price
+
+
+def test_reasoning_may_have_a_rate_of_its_own():
+    research = event("perplexity/sonar-deep-research", "openrouter", outputs={"reasoning": 60})
+    assert cost(research) == Decimal("0.0025")  # 1,000 at 2, 40 at 8, 60 at 3
+
+
+def test_a_fee_with_no_units_needs_no_rate():
+    assert cost(event(inputs={"fee_code_execution": 0})) == cost(event()) > 0

@@ -119,3 +119,11 @@ def test_a_rule_between_fields_leaves_every_line_to_loads(tmp_path):
     root = Generated(tmp_path, own | {"type": "object"}).module.Root
     sdk = Sdk("nowhere", Version("usage", 1, root, {"own_id": None}, {}))
     assert not is_scanned(b'{"own_id":"x","a":1}', sdk)
+
+
+def test_a_default_is_never_scanned_as_null(tmp_path):
+    properties = {"own_id": {"type": "string"}, "a": {"type": ["integer", "null"], "default": 3}}
+    own = {"properties": properties, "required": ["own_id"], "additionalProperties": False}
+    root = Generated(tmp_path, own | {"type": "object"}, has_defaults=True).module.Root
+    sdk = Sdk("nowhere", Version("usage", 1, root, {"own_id": None}, {}))
+    assert not is_scanned(b'{"own_id":"x"}', sdk)

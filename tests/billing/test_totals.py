@@ -60,3 +60,9 @@ def test_a_cost_stays_exact_under_a_low_decimal_precision():
     with localcontext(prec=2):
         summary = summarize(events, by=["scope"], rates={"test-model": {"input_mtok": 1.234567}})
     assert summary.groups[0].totals.cost_usd == Decimal("0.457247814357")
+
+
+def test_until_and_top_narrow_a_summary():
+    events = [testing.usage_event(**NOON, model_alias=alias) for alias in "ab"]
+    assert summarize(events, until=datetime.fromisoformat(NOON["observed_at"])).overall.calls == 0
+    assert len(summarize(events, by=["model_alias"], top=1).groups) == 1

@@ -57,6 +57,7 @@ PAGES = {"model": "mistral-ocr-2505", "pages": [], "usage_info": {"pages_process
         ),
         ((PAGES, "mistral", "mistral-ocr-2505"), ["0.03"]),
         ((routed(cost=0.0123), "openrouter"), ["0.0123"]),
+        ((routed(cost=0.0123) | {"model": "openai/gpt-5"}, "openrouter"), ["0.0123"]),
         ((routed(cost=0.0123, is_byok=True), "openrouter"), [None]),
         ((routed(cost=0.0123), "groq"), [None]),
     ],

@@ -25,6 +25,14 @@ def calls(*changes):
         ([{"workspace_id": "unattributed"}, {}], 1),
         ([{}, {"input_tokens": 5}, {"input_tokens": 5}, {"output_tokens": 5}], 3),
         ([UNKNOWN_USAGE | {"event_id": e, "provider_request_id": LONG} for e in "ab"] + [{}], 2),
+        (
+            [
+                {"input_tokens": 0, "output_tokens": 0},
+                UNKNOWN_USAGE | {"provider_request_id": LONG},
+            ],
+            2,
+        ),
+        ([{"provider_request_id": LONG[:-1]}] * 2, 2),
         ([{"provider_request_id": "chatcmpl-373"}] * 2, 2),
         ([{"provider_request_id": "chatcmpl-1790000000"}] * 2, 2),
         ([{"provider_request_id": "00000000-0000-0000-0000-000000000000"}] * 2, 2),
@@ -35,6 +43,26 @@ def test_only_a_unique_request_id_with_the_same_counts_is_a_repeat(changes, coun
     events = [*map(parse, calls(*changes))]
     keys = {read_table([event])["call_key"][0].as_py() for event in events}
     assert (summarize(events).overall.calls, len(read_table(events)), len(keys)) == (counted,) * 3
+
+
+def test_a_repeat_is_found_among_many_other_ids(monkeypatch):
+    monkeypatch.setattr(repeats, "_BUCKETS", 1)
+    events = [*map(parse, calls(*({"input_tokens": number} for number in range(5))))]
+    assert summarize(events * 2).repeats == 5
+
+
+def test_the_notes_are_about_the_calls_that_are_counted():
+    short = {"provider_request_id": "7", "upstream_model_id": "unlisted", "scope": "main"}
+    unknown = [UNKNOWN_USAGE | short | {"event_id": name} for name in "ab"]
+    first, other = calls(short, short | {"scope": "memory"})
+    events = map(parse, [*unknown, first, first, other])
+    bill = summarize(events, where={"scope": "main"}, cost=True)
+    assert (bill.shared_request_ids, bill.unpriced_models) == (0, {"unlisted": 1})
+
+
+def test_a_repeat_is_compared_with_the_event_that_has_its_counts():
+    later = {"input_tokens": 5, "workspace_id": "north"}
+    assert summarize(map(parse, calls({}, later, later))).repeats == 1
 
 
 def test_a_request_id_that_is_also_a_workspace_is_no_repeat(monkeypatch):
@@ -52,9 +80,11 @@ def test_a_request_is_in_only_one_of_two_selections():
     ]
 
 
-def test_details_in_another_order_are_no_conflict():
+@pytest.mark.parametrize("alias", ["plain", "écrit"])  # the scanner leaves the second to `loads`
+def test_details_in_another_order_are_no_conflict(alias):
+    first = USAGE | {"model_alias": alias}
     details = dict(reversed(USAGE["input_token_details"].items()))
-    assert summarize([parse(USAGE), parse(USAGE | {"input_token_details": details})]).repeats == 1
+    assert summarize([parse(first), parse(first | {"input_token_details": details})]).repeats == 1
 
 
 CONFLICTS = {
@@ -79,3 +109,12 @@ def test_a_conflict_raises_unless_a_function_takes_it(tmp_path, read, reason):
         read(log, on_invalid=taken.append)
     read(log, on_conflict=taken.append)
     assert taken == [parse(CONFLICTS[reason][1])]
+
+
+@pytest.mark.parametrize("read", [summarize, read_table])
+def test_an_invalid_line_raises_unless_a_function_takes_it(tmp_path, read):
+    (log := tmp_path / "log.jsonl").write_text(f"{json.dumps(USAGE)}\n{{}}\n")
+    with pytest.raises(InvalidEventError):
+        read(log)
+    read(log, on_invalid=(errors := []).append)
+    assert [error.line for error in errors] == [2]

@@ -7,7 +7,9 @@ import pytest
 
 from tests.codegen.edits import TEXT, WHOLE, record
 from tests.codegen.sdk.application import Application, command
-from tests.samples import schema
+from tests.samples import SCHEMA_FILES, schema
+
+NUMBER = {"type": "number"}
 
 
 def everything_in(folder):
@@ -101,6 +103,7 @@ def test_a_plain_schema_never_replaces_an_sdk(app):
         ("model_alias", {"type": ["string", "null"]}, "to be a string, in every event"),
         ("observed_at", TEXT, "to be a date-time"),
         ("input_token_details", {"type": "object", "additionalProperties": TEXT}, "an object"),
+        ("input_token_details", {"type": "object", "additionalProperties": NUMBER}, "an object"),
     ],
 )
 def test_a_key_that_the_runtime_needs_must_keep_its_type(app, key, change, hint):
@@ -115,3 +118,20 @@ def test_a_key_that_the_runtime_needs_must_keep_its_type(app, key, change, hint)
     assert (result.returncode, app.files()) == (2, before)
     assert f"#/properties/{key}: the SDK " in result.stderr
     assert hint in result.stderr
+
+
+def test_so_must_a_key_inside_an_agent_events_payload(app):
+    edited = schema("agent")
+    edited["properties"]["data"]["properties"]["toolInfo"]["properties"]["toolName"] = WHOLE
+    app.add(SCHEMA_FILES["agent"], edited)
+    result = app.generate()
+    app.add(SCHEMA_FILES["agent"], schema("agent"))
+    assert "toolInfo/properties/toolName: the SDK needs this key to be a string" in result.stderr
+
+
+def test_a_status_never_takes_the_name_of_another_method(tmp_path):
+    edited = schema("usage")
+    edited["properties"]["usage_status"]["enum"].append("record")
+    app = Application(tmp_path, usage=edited)
+    assert app.generate().returncode == 0
+    assert b"def record_(" in app.files()["recorders.py"]

@@ -65,7 +65,8 @@ def test_an_ordinary_name_keeps_its_value(name):
         "GET /a?city=Oslo&access_token=<>",
         "next=/a%3Fapi_key%3D<>",
         "Server=db;Uid=app;PWD=<>;Timeout=3",
-        "export DB_PASSWORD='<> and more'".replace(" and more", ""),
+        "export DB_PASSWORD='<>'",
+        "token=<> for redis://:<>@cache",
         "os.environ['API_KEY'] = \"<>\"",
         "Login(user='ada', password='<>')",
         r'"{\"password\": \"<>\", \"n\": 1}"',
@@ -100,6 +101,8 @@ def test_only_the_credential_in_a_text_is_masked(text):
         ("https://maps.example/a?key=<>", BODY),
         *(("use <>.", start + BODY) for start in ("sk-", "sk-ant-api03-", "sk_live_", "AIza")),
         *((r"use\n<>", start + BODY) for start in ("ghp_", "xoxb-1", "hf_", "gsk_", "glpat-")),
+        ("password='<>' next", f"a head, sk-{BODY} and a tail"),  # one credential inside another
+        ("-----BEGIN PRIVATE KEY-----<>", f"\n{BODY}"),  # cut before its end
         ("id <>", "AKIA" + "Q7" * 8),
         ("id <>", f"eyJ{BODY}.{BODY}.{BODY}"),
     ],
@@ -145,6 +148,29 @@ def test_every_text_of_a_recorder_is_covered_and_models_are_not(events):
     assert prompt.user_prompt == text
     line = dumps(events[0]).replace(b"***", SECRET.encode())
     assert dumps(loads(line)) == line
+
+
+def test_credentials_that_overlap_are_masked_as_one():
+    assert recorded(f"token=sk-{BODY}.and-a-tail next") == "token=*** next"
+
+
+def test_the_end_of_a_long_name_decides():
+    name = "very_" * 20 + "secret"
+    assert recorded({name: SECRET}) == {name: "***"}
+
+
+def test_a_short_or_a_long_secret_that_redact_leaves_is_masked():
+    given = {"password": "x7", "token": "x" * 20_000}
+    assert recorded(given, redact=str) == {"password": "***", "token": "***"}
+    # So long a text is not compared word by word, so even a placeholder is masked.
+    hidden = recorded({"token": "x" * 20_000}, redact=lambda text: text.strip("x") or "[hidden]")
+    assert hidden == {"token": "***"}
+
+
+def test_with_redact_the_default_still_masks_what_redact_is_not_given(events):
+    metadata = Metadata(model_extra={"api_key": SECRET})
+    AgentRecorder(agent_id="app", sink=events.append, metadata=metadata, redact=str).emit("GENERAL")
+    assert SECRET.encode() not in dumps(events[0])
 
 
 def test_the_default_can_be_turned_off():
