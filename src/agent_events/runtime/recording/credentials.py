@@ -40,12 +40,11 @@ _VENDORS_KEYS = {
     **dict.fromkeys(("glpat-", "lsv2_", "nvapi-", "tvly-", "pypi-AgE"), r"[\w-]{20,}"),
     "eyJ": r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",  # a JSON Web Token
 }
-_VENDORS_KEY = re.compile(
-    "|".join(
-        # In a text that holds JSON, a key may follow an escape such as `\n`.
-        rf"(?:(?<![\w-])|(?<=\\[nrt])){'[sr]' * start.startswith('k_')}{re.escape(start)}{rest}"
-        for start, rest in _VENDORS_KEYS.items()
-    )
+# `re` compiles this long pattern when it is first needed, which most programs never reach.
+_VENDORS_KEY = "|".join(
+    # In a text that holds JSON, a key may follow an escape such as `\n`.
+    rf"(?:(?<![\w-])|(?<=\\[nrt])){'[sr]' * start.startswith('k_')}{re.escape(start)}{rest}"
+    for start, rest in _VENDORS_KEYS.items()
 )
 
 # In each of these, the only group is the credential.
@@ -132,7 +131,7 @@ def credentials_in(text: str) -> list[tuple[int, int]]:
         if hint in lowered:
             found += [match.span(1) for match in pattern.finditer(text)]
     if any(start in text for start in _VENDORS_KEYS):
-        found += [match.span() for match in _VENDORS_KEY.finditer(text)]
+        found += [match.span() for match in re.finditer(_VENDORS_KEY, text)]
     if any(word in lowered for word in _LAST_WORDS):
         found += _named_values(text)
     return sorted(found)
