@@ -5,7 +5,7 @@ from enum import Enum
 from pathlib import PurePosixPath
 
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import example, given, strategies as st
 from pydantic import BaseModel, SecretStr
 
 from agent_events import AgentRecorder, dumps, loads
@@ -78,6 +78,29 @@ def test_any_value_becomes_json(value, expected):
 def test_plain_containers_are_captured_like_any_others(value):
     # A tuple around it takes the value down the general path.
     assert repr(captured([value])) == repr(captured((value,)))
+
+
+NEAR_SECRETS = st.sampled_from(
+    [
+        *("author", "max_tokens", "name", "key", "value", "https://example.com/a", "hunter2"),
+        *("password", "X-Api-Key", "--token", "Bearer a1b2c3d4e5", "secret=hunter2"),
+    ]
+)
+
+
+@given(
+    st.recursive(
+        NEAR_SECRETS,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NEAR_SECRETS, inner),
+        max_leaves=4,
+    )
+)
+@example(["password", "hunter2"])
+@example(["run", "--token", "hunter2"])
+@example({"name": "X-Api-Key", "value": "hunter2"})
+@example({"author": "secret=hunter2"})
+def test_plain_containers_are_masked_like_any_others(value):
+    assert captured([value]) == captured((value,))
 
 
 def test_an_iterator_is_not_consumed():

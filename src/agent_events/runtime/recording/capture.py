@@ -19,7 +19,11 @@ from pydantic import BaseModel
 
 from agent_events.exact import JsonObject, JsonValue
 from agent_events.runtime.jsonl.records import MAX_EVENT_BYTES
-from agent_events.runtime.recording.credentials import may_hold_credentials
+from agent_events.runtime.recording.credentials import (
+    credentials_in,
+    is_secret_name,
+    may_hold_credentials,
+)
 from agent_events.runtime.recording.masking import Masking
 
 MAX_CAPTURE_BYTES = MAX_EVENT_BYTES // 4
@@ -86,7 +90,10 @@ def _copy_plain(container: Any, room: int, depth: int) -> int:
 
 
 def _is_plain_text(text: str) -> bool:
-    return not (may_hold_credentials(text) or (not text.isascii() and _SURROGATE.search(text)))
+    """Whether it is recorded as it is, and names no secret that could stand beside it."""
+    if may_hold_credentials(text) and (is_secret_name(text) or credentials_in(text)):
+        return False
+    return text.isascii() or not _SURROGATE.search(text)
 
 
 _is_plain_name = lru_cache(maxsize=1024)(_is_plain_text)  # the names of tools and keys repeat
