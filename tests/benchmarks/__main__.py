@@ -27,6 +27,7 @@ FLOORS = {
     ("Emit a usage event with a recorder", STOCK): 2.0,
     ("Emit a usage event with a recorder", "msgspec"): 1.0,
     ("Emit a usage event with a recorder", "unchecked dict, json.dumps"): 1.0,
+    ("Emit one with three more fields", STOCK): 1.6,
     ("Construct a usage event", STOCK): 1.0,
     ("Dump a usage event", STOCK): 3.0,
     ("Dump a usage event", "msgspec"): 0.5,

@@ -24,8 +24,9 @@ LOADING = f"{STOCK}, only loading"
 LOG_EVENTS = 5000
 PRICED_MODEL = "claude-sonnet-4-5"
 
-_OWN_FIELDS = ("provider_request_id", "parent_run_id", "turn_id", "started_at")
-_SHARED_FIELDS = ("thread_id", "workspace_dir", "scope", "source_agent")
+_BOUND_FIELDS = ("thread_id", "workspace_dir", "scope", "source_agent")
+_FURTHER_FIELDS = ("parent_run_id", "turn_id", "started_at")
+PLAIN_USAGE = USAGE | dict.fromkeys(_FURTHER_FIELDS)
 _RESPONSE = {
     "type": "message",
     "id": "msg_1",
@@ -46,19 +47,21 @@ _BOOKS = [
 ]
 
 
-def emit_job(stock):
-    """Each contestant returns the JSON of the same event, with the SDK's own id and clock."""
-    fields = dict(loads(json.dumps(USAGE)))
+def emit_job(stock, document):
+    """Each contestant returns the JSON of this event, with the SDK's own id and clock."""
+    fields = dict(loads(json.dumps(document)))
     struct, encode = msgspec_usage_struct(), msgspec.json.Encoder().encode
-    model = make_recorder().model(**MODEL, **{name: fields[name] for name in _SHARED_FIELDS})
-    own = COUNTS | {name: fields[name] for name in _OWN_FIELDS}
+    model = make_recorder().model(**MODEL, **{name: fields[name] for name in _BOUND_FIELDS})
+    own = COUNTS | {n: fields[n] for n in ("provider_request_id", *_FURTHER_FIELDS) if fields[n]}
     fields |= COUNTS  # plain dicts, as an application has them
 
     return {
         "sdk": lambda: dumps(model.confirmed(**own)),
         STOCK: lambda: stock(**_new_call(fields, clock.now())).model_dump_json(),
         "msgspec": lambda: encode(msgspec.convert(_new_call(fields, clock.now()), struct)),
-        "unchecked dict, json.dumps": lambda: json.dumps(_new_call(USAGE, clock.now().isoformat())),
+        "unchecked dict, json.dumps": lambda: json.dumps(
+            _new_call(document, clock.now().isoformat())
+        ),
     }
 
 
@@ -66,7 +69,8 @@ def usage_jobs(stock):
     line, decode = json.dumps(USAGE).encode(), msgspec.json.Decoder(msgspec_usage_struct()).decode
     fields = dict(loads(line)) | COUNTS
     return {
-        "Emit a usage event with a recorder": emit_job(stock),
+        "Emit a usage event with a recorder": emit_job(stock, PLAIN_USAGE),
+        "Emit one with three more fields": emit_job(stock, USAGE),
         "Construct a usage event": {
             "sdk": lambda: ConfirmedUsageEvent(**fields),
             STOCK: lambda: stock(**fields),
