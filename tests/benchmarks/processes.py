@@ -21,7 +21,7 @@ import agent_events
 recorder = agent_events.UsageRecorder(deployment_id="d", workspace_id="w", sink=sink)
 model = recorder.model(**{MODEL})
 """
-_ROUNDS_OF_LONG_JOBS = 2
+_ROUNDS_OF_LONG_JOBS = 3
 _IMPORT_STOCK = "import orjson, stock_usage, stock_agent"
 _START_UP = {
     "Import": {"sdk": "from agent_events import UsageRecorder", STOCK: _IMPORT_STOCK},
