@@ -23,7 +23,7 @@ def call(number, **changes):
 
 @pytest.fixture(scope="module")
 def lines():
-    """Six chunks, with faults and repeats that are far from their first copies."""
+    """Several chunks, with faults and repeats that are far from their first copies."""
     calls = [json.dumps(call(number)) for number in range(5000)]
     late = [call(7, input_tokens=9), call(2500), USAGE | {"scope": "nowhere"}]
     return [*calls[:2100], "{torn", *calls[2100:], *late]
@@ -34,7 +34,7 @@ def lines():
 )
 def test_any_number_of_jobs_gives_the_same(run, lines, command):
     results, tables = [], []
-    for jobs in (1, 3):
+    for jobs in (1, 2):
         results.append(run(f"{command} --jobs {jobs}", *lines))
         tables += [parquet.read_table(file) for file in Path().glob("*.parquet")]
     assert results[0] == results[1]

@@ -15,7 +15,7 @@ LogPath: TypeAlias = str | os.PathLike[str]
 Record: TypeAlias = tuple[int, bytes | InvalidEventError | Model]
 """A line number, with the text of the event there, or a fault of the file, or an event itself."""
 
-_MOST_RECORDS = 500
+MOST_RECORDS = 500
 _MOST_BYTES = 2 * 1024 * 1024
 
 
@@ -28,9 +28,7 @@ class Chunk(NamedTuple):
     """How much of the file has been read with this chunk, from 0 to 1, if its size is known."""
 
 
-def chunks_of_log(
-    log: LogFile | IO[bytes], *, most_records: int = _MOST_RECORDS
-) -> Iterator[Chunk]:
+def chunks_of_log(log: LogFile | IO[bytes], *, most_records: int = MOST_RECORDS) -> Iterator[Chunk]:
     """A file that cannot be read ends in a chunk with a `failure`, so that it is reported in turn."""
     source = log.path if isinstance(log, LogFile) else log
     name, size, records = str(getattr(source, "name", source)), 0, list[Record]()
@@ -54,7 +52,7 @@ def chunks_of_log(
 def chunks_of(sdk: Sdk, logs: LogPath | Iterable[LogPath | Model]) -> Iterator[Chunk]:
     """The chunks of files, folders and events, in their order."""
     remaining = iter([logs] if isinstance(logs, (str, os.PathLike)) else logs)
-    while items := list(islice(remaining, _MOST_RECORDS)):
+    while items := list(islice(remaining, MOST_RECORDS)):
         # All are listed before any is read, so that a rotation in between is noticed.
         files = {
             n: logs_in(x, sdk.signature_keys)

@@ -21,7 +21,12 @@ _MOST_MODELS_NAMED = 20
 def summary(logs: Logs, arguments: argparse.Namespace) -> None:
     query = query_of(logs.sdk, arguments)
     totals = summary_of(
-        logs.chunks(), query, logs, by=arguments.by, top=arguments.top, jobs=arguments.jobs
+        logs.chunks(arguments.jobs),
+        query,
+        logs,
+        by=arguments.by,
+        top=arguments.top,
+        jobs=arguments.jobs,
     )
     logs.report_left_out(totals)
     WRITERS[arguments.format](Report(totals, arguments.by, has_cost=query.has_cost))
@@ -44,7 +49,12 @@ def export(logs: Logs, arguments: argparse.Namespace) -> None:
     query = query_of(logs.sdk, arguments)
     try:
         rows, notes = write_table(
-            logs.chunks(), query, logs, out, arguments.jobs, before_saving=check_that_all_was_read
+            logs.chunks(arguments.jobs),
+            query,
+            logs,
+            out,
+            arguments.jobs,
+            before_saving=check_that_all_was_read,
         )
     except OSError as error:  # a broken pipe too, since here it has cost the output
         raise ValueError(f"cannot write {out}: {error.strerror or error}") from None

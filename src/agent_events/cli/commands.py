@@ -47,8 +47,8 @@ def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: 
         try:
             with _stop_signals_as_interrupts():
                 arguments = make_parser(package).parse_args(argv)
-                if argv is None and arguments.command in ("init", "generate"):
-                    _stop_collecting_garbage()
+                if argv is None:
+                    _collect_less_garbage(arguments.command)
                 status = _run(arguments, sdk)
         finally:
             sys.stdout.flush()  # also after --help
@@ -64,11 +64,13 @@ def main(argv: Sequence[str] | None = None, *, sdk: Sdk | None = None, package: 
     return status
 
 
-def _stop_collecting_garbage() -> None:
-    """For a process of the command's own. Generating keeps most of what it builds until the end,
-    so the collector would take a quarter of the time and free little."""
-    gc.disable()
-    atexit.register(gc.freeze)  # or Python would collect once more as it exits
+def _collect_less_garbage(command: str) -> None:
+    """For a process of the command's own, where the collector would take time and free little."""
+    if command in ("init", "generate"):  # these keep most of what they build until the end
+        gc.disable()
+        atexit.register(gc.freeze)  # or Python would collect once more as it exits
+    else:
+        gc.set_threshold(50_000)  # more objects than one chunk of a log makes
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def _validate(logs: Logs, arguments: argparse.Namespace) -> None:
     if load is None:
         logs.exit_status = UNREADABLE
         return
-    valid, chunks = 0, logs.chunks(follows_input=arguments.jobs == 1)
+    valid, chunks = 0, logs.chunks(arguments.jobs, follows_input=True)
     with closing(parallel.in_order(partial(_errors_in, load), chunks, arguments.jobs)) as results:
         for chunk, errors in results:
             valid += len(chunk.records) - len(errors)

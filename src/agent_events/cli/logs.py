@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agent_events.billing.calls import Notes
-from agent_events.billing.chunks import Chunk, chunks_of_log
+from agent_events.billing.chunks import MOST_RECORDS, Chunk, chunks_of_log
 from agent_events.cli.progress import ProgressBar
 from agent_events.cli.text import CLEAN, INVALID, UNREADABLE, counted, printable, warn
 from agent_events.runtime.errors import InvalidEventError
 from agent_events.runtime.jsonl.folders import LogFile, logs_in
 from agent_events.runtime.sdk import Sdk
 from agent_events.runtime.shapes import UsageShape
+
+_MOST_RECORDS_FOR_A_WORKER = 2000  # since each exchange with another process takes time
 
 
 class Logs:
@@ -39,18 +41,18 @@ class Logs:
         self.progress = ProgressBar()
         self._reports_to_stdout = reports_to_stdout
 
-    def chunks(self, *, follows_input: bool = False) -> Iterator[Chunk]:
-        """With `follows_input`, each line of a pipe is given out as soon as it has come."""
+    def chunks(self, jobs: int = 1, *, follows_input: bool = False) -> Iterator[Chunk]:
+        """With `follows_input`, one job gets each line of a pipe as soon as it has come."""
+        most = MOST_RECORDS if jobs == 1 else _MOST_RECORDS_FOR_A_WORKER
         for file in self.files:
             if isinstance(file, OSError):
                 yield Chunk(str(file.filename), [], file)
             elif file.path == "-":
-                size = {"most_records": 1} if follows_input else {}
-                yield from (
-                    c._replace(file="<stdin>") for c in chunks_of_log(sys.stdin.buffer, **size)
-                )
+                of_input = 1 if follows_input and jobs == 1 else most
+                for chunk in chunks_of_log(sys.stdin.buffer, most_records=of_input):
+                    yield chunk._replace(file="<stdin>")
             else:
-                yield from chunks_of_log(file)
+                yield from chunks_of_log(file, most_records=most)
 
     def invalid(self, chunk: Chunk, error: InvalidEventError) -> None:
         self.invalid_count += 1
