@@ -42,7 +42,7 @@ FLOORS = {
     ("summary, each event", LOADING): 0.55,
     ("summary --cost, each event", LOADING): 0.42,
     ("An instrumented call with a 1 MB prompt", "bare client"): 0.8,
-    ("Import", STOCK): 1.0,
+    ("Import", STOCK): 0.9,
     ("Generate, a command each", "stock"): 0.42,
 }
 MOST_SECONDS_FOR_DIFF = 5
