@@ -51,6 +51,15 @@ def test_a_repeat_is_found_among_many_other_ids(monkeypatch):
     assert summarize(events * 2).repeats == 5
 
 
+def test_two_ids_with_one_hash_are_two_calls(monkeypatch):
+    def colliding(value):
+        return 7 if value in ("north", "south") else hash(value)
+
+    monkeypatch.setattr(repeats, "hash", colliding, raising=False)
+    events = [USAGE | {"event_id": e, "provider_request_id": None} for e in ("north", "south")]
+    assert summarize(map(parse, events)).overall.calls == 2
+
+
 def test_the_notes_are_about_the_calls_that_are_counted():
     short = {"provider_request_id": "7", "upstream_model_id": "unlisted", "scope": "main"}
     unknown = [UNKNOWN_USAGE | short | {"event_id": name} for name in "ab"]

@@ -38,7 +38,7 @@ fingerprint_of: Callable[[UsageShape], Fingerprint] = attrgetter(*FINGERPRINT_FI
 
 _Pair: TypeAlias = tuple[int, ...]
 _BUCKETS = 2**16
-_ENTRY = Struct("qqq")
+_ENTRY = Struct("qqqq")
 _pack = _ENTRY.pack
 
 
@@ -83,8 +83,7 @@ class Repeats:
             elif request_id:
                 # An unknown call does not repeat one with counts. No id holds a control character.
                 key = f"\t{request_id}" if status == "unknown" else request_id
-                # In a tuple, since the table must not take a workspace's hash for that of an id.
-                counts, tenant = hash((inputs, outputs)), hash((workspace,))
+                counts, tenant = hash((inputs, outputs)), hash(workspace)
                 earlier = add_request(key, counts, tenant)
                 if earlier and (verdict := self._judge_request(key, counts, tenant, earlier)):
                     verdicts[index] = verdict
@@ -99,15 +98,14 @@ class Repeats:
         )
         if same is None:
             return Verdict.SHARES_REQUEST_ID
-        tenants = {same[1], tenant} - {hash((UNATTRIBUTED,))}
+        tenants = {same[1], tenant} - {hash(UNATTRIBUTED)}
         return Verdict.OTHER_TENANT if len(tenants) > 1 else Verdict.REPEAT
 
 
 class _PackedTable:
-    """Keeps two numbers for each id in 24 bytes, where a `dict` would take about 200.
+    """Keeps two numbers for each id in 32 bytes, where a `dict` would take about 200.
 
-    An id is known by its 64-bit hash, which differs in each run. Among ten million ids, two share
-    one with a chance of three in a million. They are a repeat only if their counts agree as well.
+    An id is known by two 64-bit hashes, since one alone could collide in a large log.
     """
 
     def __init__(self) -> None:
@@ -116,12 +114,12 @@ class _PackedTable:
     def add(self, identifier: str, first: int, second: int) -> _Pair | None:
         """Return the numbers that this id has already, or else keep these."""
         key = hash(identifier)
-        index, entry = key % _BUCKETS, _pack(key, first, second)
+        index, entry = key % _BUCKETS, _pack(key, hash(identifier + "\0"), first, second)
         bucket = self._buckets[index]
-        if not bucket or (start := bucket.find(entry[:8])) < 0:
+        if not bucket or (start := bucket.find(entry[:16])) < 0:
             self._buckets[index] = bucket + entry
             return None
-        return _ENTRY.unpack_from(bucket, start)[1:]
+        return _ENTRY.unpack_from(bucket, start)[2:]
 
 
 @cache
