@@ -34,10 +34,10 @@ def lines():
 )
 def test_any_number_of_jobs_gives_the_same(run, lines, command):
     results, tables = [], []
-    for jobs in (1, 2):
+    for jobs in (1, 2, 3):
         results.append(run(f"{command} --jobs {jobs}", *lines))
         tables += [parquet.read_table(file) for file in Path().glob("*.parquet")]
-    assert results[0] == results[1]
+    assert results[0] == results[1] == results[2]
     assert "log.jsonl:2101: not valid JSON" in results[0].out + results[0].err
     assert all(table["input_tokens"].to_pylist() == [*range(5000)] for table in tables)
 
