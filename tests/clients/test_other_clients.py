@@ -6,6 +6,7 @@ import gc
 import inspect
 import json
 import struct
+import sys
 from contextlib import suppress
 from decimal import Decimal
 from zlib import crc32
@@ -182,7 +183,8 @@ def test_a_bare_client_records_only_requests_that_name_a_model(server, events, w
     assert [event.provider_adapter for event in events] == ["anthropic", "openai"]
 
 
-def test_an_aws_frame_may_be_cut_at_any_byte():
+def test_an_aws_frame_may_be_cut_at_any_byte_and_needs_no_botocore(monkeypatch):
+    monkeypatch.setitem(sys.modules, "botocore.eventstream", None)
     seen = []
     body = Body(seen.append)
     for byte in as_invoke_stream(wire.message_stream(CLAUDE))[2]:

@@ -6,6 +6,7 @@ The format is known by the first bytes, since gateways send streams under any co
 import base64
 import json
 import re
+import struct
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable
@@ -22,6 +23,8 @@ _COUNTS = re.compile(rb'sage(?:Metadata)?"\s*:\s*\{')
 _END = re.compile(rb'eason"\s*:\s*"')
 _VECTOR = re.compile(rb"\[[-+.,\deE\s]{256,}+\]")
 _BASE64 = re.compile(rb'(?:"|;base64,)[A-Za-z0-9+/=]{256,}+')
+_AWS_PRELUDE = struct.Struct(">III")  # the frame's length, its headers' length, and their checksum
+_EVENT_TYPE = re.compile(rb":event-type\x07..(\w+)", re.DOTALL)
 
 
 class Observer(Protocol):
@@ -161,29 +164,45 @@ class _ServerSentEvents(_Format):
 
 
 class _AwsFrames(_Format):
-    """AWS's binary stream. Every client that can read one has botocore."""
+    """AWS's binary stream. A frame is a prelude, headers, JSON and a checksum of them all.
 
-    _frames: Any = None
+    botocore could cut it, but a program that uses plain httpx may not have that installed.
+    """
+
+    _unread = b""
 
     def feed(self, piece: bytes) -> None:
-        try:
-            from botocore.eventstream import EventStreamBuffer
+        data, start = self._unread + piece, 0
+        while len(data) - start >= _AWS_PRELUDE.size:
+            length, headers_length, _ = _AWS_PRELUDE.unpack_from(data, start)
+            prelude, frame = data[start : start + _AWS_PRELUDE.size], data[start : start + length]
+            is_whole = len(frame) == length
+            if not _ends_in_its_checksum(prelude) or (
+                is_whole and not _ends_in_its_checksum(frame)
+            ):
+                # A damaged frame is for the program's own reader to report.
+                self.is_broken, self._unread = True, b""
+                return
+            if not is_whole:
+                break
+            payload_start = _AWS_PRELUDE.size + headers_length
+            self._read(frame[_AWS_PRELUDE.size : payload_start], frame[payload_start:-4])
+            start += length
+        self._unread = data[start:]
 
-            self._frames = self._frames or EventStreamBuffer()
-            self._frames.add_data(piece)
-            for frame in self._frames:
-                self._read(frame.headers.get(":event-type"), decoded(frame.payload))
-        except Exception:  # a damaged frame is for the program's own reader to report
-            self.is_broken, self._frames = True, None
-
-    def _read(self, event_type: str | None, event: object) -> None:
+    def _read(self, headers: bytes, payload: bytes) -> None:
+        event, event_type = decoded(payload), _EVENT_TYPE.search(headers)
         if not (event_type and isinstance(event, dict)):
             return
-        if event_type != "chunk":  # Converse, in the shape that boto3 gives it
-            self._observe({event_type: event})
+        if event_type[1] != b"chunk":  # Converse, in the shape that boto3 gives it
+            self._observe({event_type[1].decode(): event})
             return
         with suppress(KeyError, TypeError, ValueError):  # InvokeModel wraps the model's own event
             self._observe(decoded(base64.b64decode(event["bytes"])))
+
+
+def _ends_in_its_checksum(data: bytes) -> bool:
+    return zlib.crc32(data[:-4]).to_bytes(4) == data[-4:]
 
 
 def decoded(text: bytes) -> object:
